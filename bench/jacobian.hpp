@@ -1,0 +1,37 @@
+#pragma once
+
+#include "contest.hpp"
+#include "kernels.hpp"
+
+namespace bench {
+
+inline const Table one_jacobian{"One Jacobian, ns"};
+
+// A kernel's values and Jacobian through a peer's number type. `Peer` says how to seed and read that.
+template <class Peer, class Kernel> [[gnu::flatten]] auto peer_jacobian(const std::array<double, Kernel::inputs>& x) {
+  constexpr int n = Kernel::inputs;
+  using Number = typename Peer::template Number<n>;
+  const auto y = [&]<int... I>(std::integer_sequence<int, I...>) {
+    return Kernel{}(std::array<Number, n>{Peer::template variable<n>(x[I], I)...});
+  }(std::make_integer_sequence<int, n>{});
+
+  std::array<std::array<double, n + 1>, Kernel::outputs> rows;
+  for (int i = 0; i < Kernel::outputs; ++i) {
+    rows[i][0] = Peer::value(y[i]);
+    for (int j = 0; j < n; ++j) rows[i][j + 1] = Peer::derivative(y[i], j);
+  }
+  return rows;
+}
+
+inline const auto list_rows = [](const auto& rows, std::vector<double>& all) {
+  for (const auto& row : rows) all.insert(all.end(), row.begin(), row.end());
+};
+
+template <class Peer> void enter_peer_jacobians() {
+  kernels::each([]<class Kernel>(Kernel) {
+    const auto compute = [](const auto& x) { return peer_jacobian<Peer, Kernel>(x); };
+    enter({one_jacobian, Kernel::name, Peer::name, [=] { return point_by_point<Kernel::inputs>(compute, list_rows); }});
+  });
+}
+
+}  // namespace bench

@@ -1,0 +1,127 @@
+// Usage: compare [PATTERN], where PATTERN is part of a table's title.
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <limits>
+#include <map>
+#include <stdexcept>
+
+#include "contest.hpp"
+
+namespace {
+
+using Entries = std::vector<const bench::Entry*>;
+using Times = std::map<std::string, double>;
+
+bool is_ours(const std::string& contestant) { return contestant.starts_with("fluxion"); }
+bool is_peer(const std::string& contestant) { return !is_ours(contestant) && !contestant.starts_with('('); }
+
+// Keeps each contestant's best round: noise only ever adds time.
+class BestRounds : public benchmark::BenchmarkReporter {
+ public:
+  bool ReportContext(const Context& /*context*/) override { return true; }
+  void ReportRuns(const std::vector<Run>& runs) override {
+    for (const Run& run : runs) {
+      if (run.run_type != Run::RT_Iteration) continue;
+      const auto place = best.try_emplace(run.run_name.function_name, run.GetAdjustedRealTime()).first;
+      place->second = std::min(place->second, run.GetAdjustedRealTime());
+    }
+  }
+
+  Times best;
+};
+
+void check_agreement(const bench::Entry& entry, const std::vector<double>& got, const std::vector<double>& want) {
+  double scale = 0;
+  for (const double number : want) scale = std::max(scale, std::abs(number));
+  const auto close = [&](double a, double b) { return std::abs(a - b) <= 1e-9 * std::abs(b) + 1e-13 * scale; };
+  if (want.empty() || !std::ranges::equal(got, want, close)) {
+    throw std::runtime_error(entry.contestant + " disagrees with the others on " + entry.row);
+  }
+}
+
+Times time_row(const Entries& row) {
+  std::vector<bench::Work> works;
+  std::vector<double> agreed;
+  for (const bench::Entry* entry : row) {
+    const bench::Work& work = works.emplace_back(entry->prepare());
+    work.run();
+    if (work.numbers) {
+      if (agreed.empty()) agreed = work.numbers();
+      check_agreement(*entry, work.numbers(), agreed);
+    }
+    const auto loop = [run = work.run](benchmark::State& state) {
+      for ([[maybe_unused]] auto iteration : state) run();
+    };
+    benchmark::RegisterBenchmark(entry->contestant.c_str(), loop)->Repetitions(entry->table.rounds)->MinTime(0.001);
+  }
+  BestRounds rounds;
+  benchmark::RunSpecifiedBenchmarks(&rounds);
+  benchmark::ClearRegisteredBenchmarks();
+  for (std::size_t i = 0; i < row.size(); ++i) rounds.best[row[i]->contestant] /= works[i].items;
+  return rounds.best;
+}
+
+// Groups in order of first appearance.
+template <class Key> std::vector<Entries> grouped(const Entries& entries, const Key& key) {
+  std::vector<Entries> groups;
+  for (const bench::Entry* entry : entries) {
+    const auto group = std::ranges::find_if(groups, [&](const Entries& other) { return key(other[0]) == key(entry); });
+    (group == groups.end() ? groups.emplace_back() : *group).push_back(entry);
+  }
+  return groups;
+}
+
+// The fastest peer's time over that of our first contestant.
+double ratio(const Times& times, const std::string& ours) {
+  double peer = std::numeric_limits<double>::infinity();
+  for (const auto& [name, time] : times) peer = is_peer(name) ? std::min(peer, time) : peer;
+  return peer / times.at(ours);
+}
+
+void run_table(const Entries& table) {
+  std::vector<std::string> columns;
+  for (const Entries& group : grouped(table, [](auto* entry) { return entry->contestant; })) columns.push_back(group[0]->contestant);
+  std::ranges::stable_partition(columns, is_ours);
+
+  std::printf("\n%s, %s\n\n| %-30s |", table[0]->table.title.c_str(), FLUXION_BENCH_FLAGS, "");
+  for (const std::string& column : columns) std::printf(" %14s |", column.c_str());
+  std::printf("  ratio |\n|%s|", std::string(32, '-').c_str());
+  for (std::size_t i = 0; i < columns.size(); ++i) std::printf("%s:|", std::string(15, '-').c_str());
+  std::printf("-------:|\n");
+
+  const auto rows = grouped(table, [](auto* entry) { return entry->row; });
+  double log_sum = 0;
+  for (const Entries& row : rows) {
+    const Times times = time_row(row);
+    std::printf("| %-30s |", row[0]->row.c_str());
+    for (const std::string& column : columns) {
+      times.contains(column) ? std::printf(" %14.*f |", times.at(column) < 100 ? 1 : 0, times.at(column)) : std::printf(" %14s |", "");
+    }
+    std::printf(" %6.2f |\n", ratio(times, columns[0]));
+    std::fflush(stdout);
+    log_sum += std::log(ratio(times, columns[0]));
+  }
+  std::printf("| %-30s |", "geometric mean");
+  for (std::size_t i = 0; i < columns.size(); ++i) std::printf(" %14s |", "");
+  std::printf(" %6.2f |\n", std::exp(log_sum / static_cast<double>(rows.size())));
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  const std::string pattern = argc > 1 ? argv[1] : "";
+  std::string interleave = "--benchmark_enable_random_interleaving=true";
+  std::array arguments{argv[0], interleave.data()};
+  int count = arguments.size();
+  benchmark::Initialize(&count, arguments.data());
+
+  Entries chosen;
+  for (const bench::Entry& entry : bench::entries()) {
+    if (entry.table.title.find(pattern) != std::string::npos) chosen.push_back(&entry);
+  }
+  for (const Entries& table : grouped(chosen, [](auto* entry) { return entry->table.title; })) run_table(table);
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}

@@ -1,0 +1,99 @@
+// What a driver needs to know about each kind of container, as a point and as a function's output.
+#pragma once
+
+#include <iterator>
+
+#include "matrix.hpp"
+
+namespace fluxion {
+namespace detail {
+
+template <class C> using Element = std::remove_cvref_t<decltype(*std::begin(std::declval<const C&>()))>;
+
+template <class C> FLUXION_INLINE constexpr std::size_t length(const C& container) {
+  return static_cast<std::size_t>(std::end(container) - std::begin(container));
+}
+
+template <class C> FLUXION_INLINE constexpr decltype(auto) at(C& container, std::size_t i) {
+  return std::begin(container)[static_cast<std::ptrdiff_t>(i)];
+}
+
+// A short loop is written out, so that the numbers that it indexes can stay in registers.
+template <std::size_t Extent, class F> FLUXION_INLINE void each_index(std::size_t size, const F& f) {
+  if constexpr (Extent <= 16) {
+    [&]<std::size_t... I>(std::index_sequence<I...> /*indices*/) FLUXION_INLINE_LAMBDA { (f(I), ...); }(std::make_index_sequence<Extent>{});
+  } else {
+    for (std::size_t i = 0; i < size; ++i) f(i);
+  }
+}
+
+// The containers that results come in.
+struct StandardResults {
+  template <class T, std::size_t Extent> using Vector = fluxion::Vector<T, Extent>;
+  template <class T, std::size_t Rows, std::size_t Columns> using Matrix = fluxion::Matrix<T, Rows, Columns>;
+};
+
+template <std::size_t Extent> struct StandardKind {
+  static constexpr std::size_t extent = Extent;
+  using Results = StandardResults;
+
+  // The container that holds the library's numbers, and what the function is given of it.
+  template <class X> using Holder = std::conditional_t<Extent == dynamic, std::vector<X>, std::array<X, Extent == dynamic ? 0 : Extent>>;
+  template <class H> FLUXION_INLINE static const H& argument(const H& holder) { return holder; }
+
+  // A function's output, as a range.
+  template <class C> FLUXION_INLINE static const C& evaluated(const C& output) { return output; }
+};
+
+template <class C> struct Kind : StandardKind<dynamic> {
+  static_assert(!requires { C::RowsAtCompileTime; }, "fluxion: Eigen types need #include <fluxion/eigen.hpp>");
+};
+
+// std::valarray, known by its members so that its header is not needed.
+template <template <class> class C, class T>
+  requires requires(C<T> container) { container.cshift(0); }
+struct Kind<C<T>> : StandardKind<dynamic> {
+  template <class X> using Holder = C<X>;
+};
+
+template <class T, std::size_t N> struct Kind<std::array<T, N>> : StandardKind<N> {};
+template <class T, std::size_t N> struct Kind<T[N]> : StandardKind<N> {};  // NOLINT(*-avoid-c-arrays)
+
+template <class T, std::size_t N> struct Kind<std::span<T, N>> : StandardKind<N> {
+  template <class H> FLUXION_INLINE static auto argument(const H& holder) {
+    return std::span<const Element<H>, N>(holder.data(), holder.size());
+  }
+};
+
+// A point whose coordinates are the function's separate arguments.
+template <class T, std::size_t N> struct Scalars : std::array<T, N> {};
+template <class T, std::size_t N> struct Kind<Scalars<T, N>> : StandardKind<N> {};
+
+template <class C> inline constexpr bool is_scalars = false;
+template <class T, std::size_t N> inline constexpr bool is_scalars<Scalars<T, N>> = true;
+
+template <class... Args> FLUXION_INLINE constexpr auto scalars(const Args&... args) {
+  using T = Common<Args...>;
+  return Scalars<T, sizeof...(Args)>{{static_cast<T>(args)...}};
+}
+
+// A scalar output counts as a range of one.
+template <Real T> struct Kind<T> : StandardKind<1> {
+  FLUXION_INLINE static std::span<const T, 1> evaluated(const T& output) { return std::span<const T, 1>(&output, 1); }
+};
+
+// Results are Eigen's when the point or the output is.
+template <class Point, class Output>
+using ResultsFor = std::conditional_t<std::same_as<typename Kind<Point>::Results, StandardResults>,
+                                      typename Kind<Output>::Results, typename Kind<Point>::Results>;
+
+}  // namespace detail
+
+/// A random-access range of numbers: a std::array, std::vector, std::span, an Eigen vector.
+template <class C>
+concept Point = requires(const C& container) {
+  std::begin(container)[0];
+  requires Real<detail::Element<C>>;
+};
+
+}  // namespace fluxion

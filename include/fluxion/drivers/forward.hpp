@@ -1,0 +1,107 @@
+// Chooses the dual type for a first-order driver, and runs the driver's job with it.
+#pragma once
+
+#include "../numbers/dual_algebra.hpp"
+#include "arguments.hpp"
+#include "level.hpp"
+
+namespace fluxion {
+
+/// As a chunk width: the library picks.
+inline constexpr std::size_t automatic = 0;
+
+namespace detail {
+
+// The narrowest chunk that needs no more passes than the widest: 13 directions at most 8 at a time are 7 + 6.
+constexpr std::size_t balanced(std::size_t directions, std::size_t widest) {
+  if (directions == dynamic) return widest;
+  const std::size_t passes = (directions + widest - 1) / widest;
+  return passes == 0 ? 1 : (directions + passes - 1) / passes;
+}
+
+template <std::size_t Width, class T, class P> constexpr std::size_t chunk_width() {
+  constexpr std::size_t extent = Kind<P>::extent;
+  if (Width != automatic) return balanced(extent, Width);
+  return balanced(extent, is_small<P> && !Number<T> ? 32 : 8);
+}
+
+template <class F, class T, std::size_t N> struct DualFor {
+  using type = Dual<T, N, Level<std::decay_t<F>>>;
+};
+template <Concrete F, class T, std::size_t N> struct DualFor<F, T, N> {
+  using type = ConcreteNumber<F>;
+};
+
+// A function of one dual type could capture a variable that the user seeded, whose tangent would pass for ours.
+template <class X, Memory M, class F, class P> void refuse_captured_tangents(F& f, const P& x) {
+  const auto check = [](const auto& outputs) {
+    for (const auto& output : outputs) {
+      Algebra<X>::each_derivative(as_output<X>(output), [](const auto& tangent) {
+        if (is_zero(tangent)) return;
+        fail<std::logic_error>(
+            "the function uses a variable of its own number type that already has a tangent, which would be confused "
+            "with the driver's. Make the function a generic lambda, and give it its point in that variable's type");
+      });
+    }
+  };
+  with_inputs<X, P, M>(
+      length(x), [&](std::size_t i) { return as_input<X>(at(x, i)); },
+      [&](const auto& inputs) { with_outputs<P>(f, inputs, check); });
+}
+
+// Clang's flatten reaches only the calls that stand in the function itself.
+template <class F> struct Flattened {
+  F* f;
+
+  template <class... Args>
+  [[gnu::flatten]] FLUXION_INLINE auto operator()(const Args&... args) const -> decltype((*f)(args...)) {
+    return (*f)(args...);
+  }
+};
+
+// With the whole function in one body, the zeros of the seeds fold away.
+template <class X, Memory M, class Job, class F, class P> [[gnu::flatten]] inline bool run_flattened(Job job, F& f, const P& x) {
+  const Flattened<F> flattened{&f};
+  return job.template run<X, M>(flattened, x);
+}
+
+template <class X, Memory M, class Job, class F, class P> [[gnu::cold, gnu::noinline]] void run_again(Job job, F& f, const P& x) {
+  job.template run<X, M>(f, x);
+}
+
+// Differentiation of F at a P of T, N directions at a time. `OnePass` says that N directions are all there are.
+template <class F, class T, class P, std::size_t N, bool OnePass> struct Forward {
+  static constexpr bool optimistic = !Concrete<F> && std::floating_point<T> && is_small<P> && OnePass;
+
+  using X = std::conditional_t<optimistic, Dual<T, N, Optimistic<Level<std::decay_t<F>>>>, typename DualFor<F, T, N>::type>;
+  using Primal = typename X::Primal;
+  using Output = OutputOf<X, P, F>;
+  using Results = ResultsFor<P, Output>;
+
+  // `job.run<X>` fills the result, and says whether it may hold a NaN that a guard would have prevented.
+  template <Memory M, class Job> FLUXION_INLINE static void run(const Job& job, F& f, const P& x) {
+    using Narrow = typename DualFor<F, T, 1>::type;
+    const Claim<Narrow> claim;
+    if constexpr (optimistic) {
+      if (run_flattened<X, M>(job, f, x)) [[unlikely]] run_again<Narrow, M>(job, f, x);
+    } else {
+      if constexpr (Concrete<F>) refuse_captured_tangents<X, M>(f, x);
+      job.template run<X, M>(f, x);
+    }
+  }
+};
+
+// Calls `store(i, y)` on each output. For optimistic duals, says whether a tangent is NaN.
+template <class X, class Outputs, class Store> FLUXION_INLINE bool each_output(const Outputs& outputs, const Store& store) {
+  auto total = Algebra<X>::Tangents::zero();
+  each_index<Kind<Outputs>::extent>(length(outputs), [&](std::size_t i) FLUXION_INLINE_LAMBDA {
+    const X& y = as_output<X>(at(outputs, i));
+    if constexpr (is_optimistic<X>) total = total + Algebra<X>::tangents(y);
+    store(i, y);
+  });
+  if constexpr (is_optimistic<X>) return total.sums_to_nan();
+  return false;
+}
+
+}  // namespace detail
+}  // namespace fluxion

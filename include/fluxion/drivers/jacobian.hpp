@@ -1,0 +1,136 @@
+// `gradient` and `jacobian`: every direction, a chunk at a time.
+#pragma once
+
+#include "forward.hpp"
+#include "results.hpp"
+
+namespace fluxion {
+namespace detail {
+
+template <class T, class V> FLUXION_INLINE Strided<T> prepare(GradientResult<T, V>& result, std::size_t /*rows*/, std::size_t columns) {
+  resize(result.gradient, columns);
+  return {result.gradient.data(), 0, 1};
+}
+
+template <class V, class M> FLUXION_INLINE auto prepare(JacobianResult<V, M>& result, std::size_t rows, std::size_t columns) {
+  resize(result.value, rows);
+  resize(result.jacobian, rows, columns);
+  return strided(result.jacobian);
+}
+
+inline void check_same_outputs(std::size_t before, std::size_t now) {
+  if (now != before) fail<std::length_error>("the function returned ", before, " outputs in one pass and ", now, " in the next");
+}
+
+template <class Result> struct AllColumns {
+  Result* result;
+
+  template <class X, Memory M, class F, class P> FLUXION_INLINE bool run(F& f, const P& x) const {
+    using T = typename X::Primal;
+    constexpr std::size_t width = X::directions;
+    const std::size_t size = length(x);
+    Strided<T> matrix{};
+    std::size_t rows = 0;
+
+    const auto pass = [&](const auto& inputs, std::size_t first, std::size_t count) FLUXION_INLINE_LAMBDA {
+      return with_outputs<P>(f, inputs, [&](const auto& outputs) FLUXION_INLINE_LAMBDA {
+        if (first == 0) {
+          rows = length(outputs);
+          matrix = prepare(*result, rows, size);
+        }
+        check_same_outputs(rows, length(outputs));
+        return each_output<X>(outputs, [&](std::size_t i, const X& y) FLUXION_INLINE_LAMBDA {
+          if (first == 0) entries(result->value)[i] = y.primal();
+          if (count > 0) Algebra<X>::tangents(y).store(&matrix(i, first), count, matrix.column_step);
+        });
+      });
+    };
+
+    if constexpr (Kind<P>::extent <= width) {
+      return with_inputs<X, P, M>(
+          size, [&](std::size_t i) FLUXION_INLINE_LAMBDA { return X::variable(as_input<X>(at(x, i)).primal(), i); },
+          [&](const auto& inputs) FLUXION_INLINE_LAMBDA { return pass(inputs, 0, size); });
+    } else {
+      // Only the chunk's own seeds are touched, so that a pass costs nothing for the inputs that it leaves alone.
+      const auto passes = [&](auto& inputs) {
+        const std::size_t step = balanced(size, width);
+        for (std::size_t first = 0; first == 0 || first < size; first += step) {
+          const std::size_t count = size - first < step ? size - first : step;
+          for (std::size_t k = 0; k < count; ++k) at(inputs, first + k).set_tangent(k, T(1));
+          pass(inputs, first, count);
+          for (std::size_t k = 0; k < count; ++k) at(inputs, first + k).set_tangent(k, T(0));
+        }
+        return false;
+      };
+      return with_inputs<X, P, M>(size, [&](std::size_t i) { return as_input<X>(at(x, i)); }, passes);
+    }
+  }
+};
+
+template <std::size_t Width, class F, class P, class T = Common<Element<P>>, std::size_t N = chunk_width<Width, T, P>()>
+using Chunked = Forward<F, T, P, N, Kind<P>::extent <= N>;
+
+template <class Driver, class P> struct GradientOf {
+  static_assert(Real<typename Driver::Output>, "fluxion: gradient needs a function that returns one number. For several, use jacobian");
+  using T = typename Driver::Primal;
+  using type = GradientResult<T, typename Driver::Results::template Vector<T, Kind<P>::extent>>;
+};
+
+template <class Driver, class P> struct JacobianOf {
+  using T = typename Driver::Primal;
+  static constexpr std::size_t rows = Kind<typename Driver::Output>::extent;
+  using type = JacobianResult<typename Driver::Results::template Vector<T, rows>,
+                              typename Driver::Results::template Matrix<T, rows, Kind<P>::extent>>;
+};
+
+template <std::size_t Width, class F, class P> using GradientFor = typename GradientOf<Chunked<Width, F, P>, P>::type;
+template <std::size_t Width, class F, class P> using JacobianFor = typename JacobianOf<Chunked<Width, F, P>, P>::type;
+
+template <std::size_t Width, Memory M, class F, class P, class Result>
+FLUXION_INLINE void fill_columns(F& f, const P& x, Result& result) {
+  Chunked<Width, F, P>::template run<M>(AllColumns<Result>{&result}, f, x);
+}
+
+}  // namespace detail
+
+/// The value and gradient of f at x, with at most `Width` directions in a pass.
+template <std::size_t Width = automatic, class F, Point P> [[nodiscard]] auto gradient(F&& f, const P& x) {
+  detail::GradientFor<Width, F, P> result;
+  detail::fill_columns<Width, detail::Memory::fresh>(f, x, result);
+  return result;
+}
+
+/// The same for a function of several scalar arguments.
+template <std::size_t Width = automatic, class F, Real First, Real... Rest>
+[[nodiscard]] auto gradient(F&& f, const First& first, const Rest&... rest) {
+  return gradient<Width>(f, detail::scalars(first, rest...));
+}
+
+/// Refills an earlier result.
+template <std::size_t Width = automatic, class F, Point P, class T, class V>
+GradientResult<T, V>& gradient(F&& f, const P& x, GradientResult<T, V>& earlier) {
+  static_assert(std::same_as<GradientResult<T, V>, detail::GradientFor<Width, F, P>>, "fluxion: refill a result of the same kind of call");
+  detail::fill_columns<Width, detail::Memory::kept>(f, x, earlier);
+  return earlier;
+}
+
+/// The value and Jacobian of f at x: entry (i, j) is the derivative of output i in input j.
+template <std::size_t Width = automatic, class F, Point P> [[nodiscard]] auto jacobian(F&& f, const P& x) {
+  detail::JacobianFor<Width, F, P> result;
+  detail::fill_columns<Width, detail::Memory::fresh>(f, x, result);
+  return result;
+}
+
+template <std::size_t Width = automatic, class F, Real First, Real... Rest>
+[[nodiscard]] auto jacobian(F&& f, const First& first, const Rest&... rest) {
+  return jacobian<Width>(f, detail::scalars(first, rest...));
+}
+
+template <std::size_t Width = automatic, class F, Point P, class V, class M>
+JacobianResult<V, M>& jacobian(F&& f, const P& x, JacobianResult<V, M>& earlier) {
+  static_assert(std::same_as<JacobianResult<V, M>, detail::JacobianFor<Width, F, P>>, "fluxion: refill a result of the same kind of call");
+  detail::fill_columns<Width, detail::Memory::kept>(f, x, earlier);
+  return earlier;
+}
+
+}  // namespace fluxion

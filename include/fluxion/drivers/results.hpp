@@ -1,0 +1,58 @@
+// What the drivers return: aggregates that suit structured bindings.
+#pragma once
+
+#include "matrix.hpp"
+
+namespace fluxion {
+
+/// V is a number, or a vector for a function with several outputs.
+template <class V> struct DerivativeResult {
+  V value;
+  V derivative;
+};
+
+template <Real T, class V = Vector<T>> struct GradientResult {
+  T value;
+  V gradient;
+};
+
+template <class V, class M> struct JacobianResult {
+  V value;
+  M jacobian;
+};
+
+namespace detail {
+
+// A scalar counts as a vector of one.
+template <class V> FLUXION_INLINE auto* entries(V& vector) {
+  if constexpr (Real<V>) {
+    return &vector;
+  } else {
+    return vector.data();
+  }
+}
+
+template <class M> FLUXION_INLINE void resize(M& matrix, std::size_t rows, std::size_t columns) {
+  using Index = decltype(matrix.rows());
+  matrix.resize(static_cast<Index>(rows), static_cast<Index>(columns));
+}
+
+// A matrix's entries, in whichever order it stores them.
+template <class T> struct Strided {
+  T* data;
+  std::size_t row_step, column_step;
+
+  FLUXION_INLINE T& operator()(std::size_t i, std::size_t j) const { return data[i * row_step + j * column_step]; }
+};
+
+template <class M> FLUXION_INLINE auto strided(M& matrix) {
+  using View = Strided<std::remove_pointer_t<decltype(matrix.data())>>;
+  if constexpr (requires { requires M::IsRowMajor == 0; }) {
+    return View{matrix.data(), 1, static_cast<std::size_t>(matrix.rows())};
+  } else {
+    return View{matrix.data(), static_cast<std::size_t>(matrix.cols()), 1};
+  }
+}
+
+}  // namespace detail
+}  // namespace fluxion

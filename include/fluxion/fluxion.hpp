@@ -1,0 +1,12 @@
+// Dual numbers, the functions of <cmath> for them, and the drivers. Needs the standard library only.
+#pragma once
+
+#include "drivers/derivative.hpp"
+#include "drivers/jacobian.hpp"
+#include "numbers/decomposition.hpp"
+#include "numbers/dual_algebra.hpp"
+#include "numbers/functions.hpp"
+#include "numbers/limits.hpp"
+#include "numbers/missing_headers.hpp"
+#include "numbers/selection.hpp"
+#include "numbers/text.hpp"

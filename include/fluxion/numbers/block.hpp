@@ -1,0 +1,134 @@
+// A few tangents that one SIMD instruction works on. A block of width 1 is a plain T, for every other type.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <utility>
+
+#include "../rules/parts.hpp"
+
+#if defined(__GNUC__) && !defined(__CUDACC__) && !defined(FLUXION_NO_SIMD)
+#define FLUXION_SIMD 1
+#else
+#define FLUXION_SIMD 0
+#endif
+
+#ifdef __clang__
+// Clang fuses a product with a sum only within one expression, unless told otherwise.
+#define FLUXION_FUSE _Pragma("clang fp contract(fast)")
+#else
+#define FLUXION_FUSE
+#endif
+
+namespace fluxion::detail {
+
+template <class T>
+concept SimdElement = std::same_as<T, float> || std::same_as<T, double>;
+
+// A vector wider than the target's registers is taken apart through memory, several times as slowly.
+#ifdef __AVX__
+inline constexpr std::size_t register_bytes = 32;
+#else
+inline constexpr std::size_t register_bytes = 16;
+#endif
+
+// The struct keeps the alignment: GCC would align a bare vector by the -m flags.
+template <class T, std::size_t Width> struct Block {
+  using Values [[gnu::vector_size(Width * sizeof(T)), gnu::aligned(alignof(T))]] = T;
+  Values values;
+
+  // As a vector store. GCC merges the clearing of aggregates into a string instruction, slower than a whole product.
+  FLUXION_INLINE static constexpr Block zero() {
+    if (std::is_constant_evaluated()) return Block();
+    Block block;
+    block.values = Block().values;
+    return block;
+  }
+
+  // Constant expressions can reach a vector's elements only through bit_cast.
+  FLUXION_INLINE constexpr T get(std::size_t i) const {
+    return std::is_constant_evaluated() ? std::bit_cast<std::array<T, Width>>(*this)[i] : values[i];
+  }
+  FLUXION_INLINE constexpr void set(std::size_t i, T value) {
+    if (std::is_constant_evaluated()) {
+      auto elements = std::bit_cast<std::array<T, Width>>(*this);
+      elements[i] = value;
+      *this = std::bit_cast<Block>(elements);
+    } else {
+      values[i] = value;
+    }
+  }
+  FLUXION_INLINE void store(T* out) const { *reinterpret_cast<Values*>(out) = values; }  // NOLINT(*-reinterpret-cast)
+
+  template <std::size_t... I> FLUXION_INLINE bool all_zero(std::index_sequence<I...> /*indices*/) const {
+    return ((values[I] == 0) & ...);
+  }
+
+  // The lazy result, in the elements that are not zero here.
+  template <class Lazy> FLUXION_INLINE constexpr Block unless_zero(const Lazy& result) const {
+    return {values == 0 ? values : result().values};
+  }
+};
+
+template <class T> struct Block<T, 1> {
+  T values;
+
+  FLUXION_INLINE static constexpr Block zero() { return {}; }
+
+  FLUXION_INLINE constexpr const T& get(std::size_t /*i*/) const { return values; }
+  FLUXION_INLINE constexpr void set(std::size_t /*i*/, const T& value) { values = value; }
+  FLUXION_INLINE bool all_zero(std::index_sequence<0> /*indices*/) const { return values == 0; }
+
+  template <class Lazy> FLUXION_HOST_DEVICE constexpr Block unless_zero(const Lazy& result) const {
+    return is_zero(values) ? *this : result();
+  }
+};
+
+// IEEE rules keep the compiler from dropping 0 * x or 0 + x, so it would multiply through every zero of every seed.
+// Clang settles __builtin_constant_p too late to gain by it.
+template <class T, std::size_t W> FLUXION_INLINE constexpr bool known_zero([[maybe_unused]] const Block<T, W>& block) {
+#if FLUXION_SIMD && defined(__OPTIMIZE__) && !defined(__clang__)
+  if constexpr (SimdElement<T>) {
+    if (std::is_constant_evaluated()) return false;
+    const bool zero = block.all_zero(std::make_index_sequence<W>{});
+    return __builtin_constant_p(zero) && zero;
+  }
+#endif
+  return false;
+}
+
+template <class T, std::size_t W> FLUXION_INLINE constexpr Block<T, W> operator-(const Block<T, W>& a) {
+  if (known_zero(a)) return a;
+  return {-a.values};
+}
+
+template <class T, std::size_t W>
+FLUXION_INLINE constexpr Block<T, W> operator+(const Block<T, W>& a, const Block<T, W>& b) {
+  FLUXION_FUSE
+  if (known_zero(a)) return b;
+  if (known_zero(b)) return a;
+  return {a.values + b.values};
+}
+
+template <class T, std::size_t W>
+FLUXION_INLINE constexpr Block<T, W> operator-(const Block<T, W>& a, const Block<T, W>& b) {
+  FLUXION_FUSE
+  if (known_zero(b)) return a;
+  if (known_zero(a)) return -b;
+  return {a.values - b.values};
+}
+
+template <class T, std::size_t W, Real S>
+FLUXION_INLINE constexpr Block<T, W> operator*(const Block<T, W>& a, const S& factor) {
+  FLUXION_FUSE
+  if (known_zero(a)) return a;
+  return {a.values * factor};
+}
+
+template <class T, std::size_t W, Real S>
+FLUXION_INLINE constexpr Block<T, W> operator/(const Block<T, W>& a, const S& divisor) {
+  if (known_zero(a)) return a;
+  return {a.values / divisor};
+}
+
+}  // namespace fluxion::detail

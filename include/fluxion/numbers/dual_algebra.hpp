@@ -1,0 +1,136 @@
+// How a Dual carries slopes. A `C` is a constant of the dual.
+#pragma once
+
+#include "../rules/chain.hpp"
+#include "dual.hpp"
+#include "float_bits.hpp"
+
+namespace fluxion::detail {
+
+// A dual with this tag leaves out the zero guard of products, so 0 * inf makes a tangent NaN. Only a driver uses
+// it, and repeats with guarded duals any call that gave a NaN.
+template <class Tag> struct Optimistic;
+
+template <class X> inline constexpr bool is_optimistic = false;
+template <class T, std::size_t N, class Tag> inline constexpr bool is_optimistic<Dual<T, N, Optimistic<Tag>>> = true;
+
+template <class T, std::size_t N, class Tag> struct Algebra<Dual<T, N, Tag>> {
+  using X = Dual<T, N, Tag>;
+  using Tangents = detail::Tangents<T, N>;
+
+  // In hardware one test of the slope is cheaper than a test of each tangent. In other types a product costs so
+  // much more than a test that skipping each zero is the faster way as well as the safe one.
+  static constexpr bool tests_slope = std::floating_point<T>;
+
+  FLUXION_INLINE static constexpr X negate(const X& a) { return X(-a.tangents_, -a.primal_); }
+
+  FLUXION_INLINE static constexpr X add(const X& a, const X& b) {
+    return X(a.tangents_ + b.tangents_, a.primal_ + b.primal_);
+  }
+  template <class C> FLUXION_INLINE static constexpr X add(const X& a, const C& b) {
+    return X(a.tangents_.copy(), a.primal_ + b);
+  }
+
+  FLUXION_INLINE static constexpr X subtract(const X& a, const X& b) {
+    return X(a.tangents_ - b.tangents_, a.primal_ - b.primal_);
+  }
+  template <class C> FLUXION_INLINE static constexpr X subtract(const X& a, const C& b) {
+    return X(a.tangents_.copy(), a.primal_ - b);
+  }
+  template <class C> FLUXION_INLINE static constexpr X subtract(const C& a, const X& b) {
+    return X(-b.tangents_, a - b.primal_);
+  }
+
+  // d(a b) = b da + a db
+  FLUXION_INLINE static constexpr X multiply(const X& a, const X& b) {
+    T v = a.primal_ * b.primal_;
+    if constexpr (tests_slope) {
+      if (is_optimistic<X> || finite_bits(v)) [[likely]] {
+        return X(a.tangents_.times_finite(b.primal_) + b.tangents_.times_finite(a.primal_), v);
+      }
+    }
+    return X(a.tangents_.times_any(b.primal_) + b.tangents_.times_any(a.primal_), static_cast<T&&>(v));
+  }
+  template <class C> FLUXION_INLINE static constexpr X multiply(const X& a, const C& b) {
+    return X(is_optimistic<X> ? a.tangents_.times_finite(b) : scaled(a.tangents_, b), a.primal_ * b);
+  }
+
+  // d(a / b) = (da - v db) / b, which has no b^2 to overflow. The primal is a true division: 49 * (1/49) is not 1.
+  FLUXION_INLINE static constexpr X divide(const X& a, const X& b) {
+    T v = a.primal_ / b.primal_;
+    Tangents tangents = divided(a.tangents_ - scaled(b.tangents_, v), b.primal_);
+    return X(static_cast<Tangents&&>(tangents), static_cast<T&&>(v));
+  }
+  template <class C> FLUXION_INLINE static constexpr X divide(const X& a, const C& b) {
+    return X(divided(a.tangents_, b), a.primal_ / b);
+  }
+  template <class C> FLUXION_INLINE static constexpr X divide(const C& a, const X& b) {
+    T v = a / b.primal_;
+    Tangents tangents = divided(scaled(b.tangents_, T(-v)), b.primal_);
+    return X(static_cast<Tangents&&>(tangents), static_cast<T&&>(v));
+  }
+
+  // df = sum of slope_i d(arg_i), over the arguments that are duals of this level.
+  template <class R, class... Args> FLUXION_INLINE static constexpr X apply(const R& rule, const Args&... args) {
+    if constexpr (Plain<T> && requires { rule.value_and_slope(below<X>(args)...); }) {
+      const auto [v, s] = rule.value_and_slope(below<X>(args)...);
+      return X(scaled(args.tangents_..., s), v);
+    } else {
+      T v = chain(rule, below<X>(args)...);
+      Tangents tangents = total(std::index_sequence_for<Args...>{}, rule, v, args...);
+      return X(static_cast<Tangents&&>(tangents), static_cast<T&&>(v));
+    }
+  }
+
+  template <class Visit> FLUXION_INLINE static constexpr void each_derivative(const X& x, const Visit& visit) {
+    for (std::size_t i = 0; i < N; ++i) visit(x.tangents_[i]);
+  }
+
+  FLUXION_INLINE static constexpr const Tangents& tangents(const X& x) { return x.tangents_; }
+
+ private:
+  template <class S> FLUXION_INLINE static constexpr Tangents scaled(const Tangents& tangents, const S& slope) {
+    if constexpr (tests_slope) {
+      if (finite_bits(slope)) [[likely]] return tangents.times_finite(slope);
+    }
+    return tangents.times_any(slope);
+  }
+
+  template <class S> FLUXION_INLINE static constexpr Tangents divided(const Tangents& tangents, const S& divisor) {
+    if constexpr (tests_slope) {
+      const T inverse = 1 / divisor;
+      if (normal_bits(inverse)) [[likely]] return tangents.times_finite(inverse);
+    }
+    return tangents.over_any(divisor);
+  }
+
+  template <std::size_t... I, class R, class... Args>
+  FLUXION_INLINE static constexpr Tangents total(std::index_sequence<I...> /*indices*/, const R& rule, const T& v,
+                                                 const Args&... args) {
+    return sum(term<I>(args, rule, v, below<X>(args)...)...);
+  }
+
+  template <std::size_t I, class Arg, class R, class... Primals>
+  FLUXION_INLINE static constexpr auto term(const Arg& arg, const R& rule, const T& v, const Primals&... primals) {
+    if constexpr (!std::same_as<Arg, X>) {
+      return Flat{};
+    } else if constexpr (std::same_as<decltype(slope<I>(rule, v, primals...)), Flat>) {
+      return Flat{};
+    } else {
+      return scaled(arg.tangents_, slope<I>(rule, v, primals...));
+    }
+  }
+
+  FLUXION_INLINE static constexpr Tangents sum() { return Tangents::zero(); }
+  template <class First, class... Rest> FLUXION_INLINE static constexpr Tangents sum(First first, const Rest&... rest) {
+    if constexpr (std::same_as<First, Flat>) {
+      return sum(rest...);
+    } else if constexpr ((std::same_as<Rest, Flat> && ...)) {
+      return first;
+    } else {
+      return first + sum(rest...);
+    }
+  }
+};
+
+}  // namespace fluxion::detail

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+#include "../rules/number.hpp"
+
+namespace fluxion::detail {
+
+// Throws with a message made of texts and integers. Device code has no exceptions, so there the kernel stops.
+template <class Exception, class... Parts>
+[[noreturn, gnu::cold, gnu::noinline]] FLUXION_HOST_DEVICE void fail(Parts... parts) {
+#ifdef __CUDA_ARCH__
+  __trap();
+#else
+  const auto text = []<class Part>(const Part& part) {
+    if constexpr (std::integral<Part>) {
+      return std::to_string(part);
+    } else {
+      return part;
+    }
+  };
+  std::string message = "fluxion: ";
+  ((message += text(parts)), ...);
+  throw Exception(message);
+#endif
+}
+
+template <std::integral Index> FLUXION_INLINE constexpr std::size_t checked_direction(Index index, std::size_t count) {
+  const auto direction = static_cast<std::size_t>(index);  // A negative index wraps to a huge one.
+  if (direction >= count) {
+    fail<std::out_of_range>("direction ", index, " is out of range: the number has ", count, " directions, from 0");
+  }
+  return direction;
+}
+
+}  // namespace fluxion::detail

@@ -1,0 +1,36 @@
+// Functions that pass on one of their arguments, with its derivatives. A tie goes to the first.
+#pragma once
+
+#include "comparisons.hpp"
+#include "operators.hpp"
+
+namespace fluxion {
+
+template <class A, PairsWith<A> B> FLUXION_INLINE constexpr Common<A, B> min(const A& a, const B& b) {
+  return choose(b < a, b, a);
+}
+
+template <class A, PairsWith<A> B> FLUXION_INLINE constexpr Common<A, B> max(const A& a, const B& b) {
+  return choose(a < b, b, a);
+}
+
+template <class X, class Low, class High>
+  requires Operands<X, Low, High>
+FLUXION_INLINE constexpr Common<X, Low, High> clamp(const X& x, const Low& low, const High& high) {
+  return min(max(static_cast<Common<X, Low, High>>(x), low), high);
+}
+
+/// Unlike min and max, these prefer a number to a NaN.
+template <class A, PairsWith<A> B> FLUXION_INLINE constexpr Common<A, B> fmin(const A& a, const B& b) {
+  return choose(either(b < a, isnan(static_cast<Common<A, B>>(a))), b, a);
+}
+
+template <class A, PairsWith<A> B> FLUXION_INLINE constexpr Common<A, B> fmax(const A& a, const B& b) {
+  return choose(either(a < b, isnan(static_cast<Common<A, B>>(a))), b, a);
+}
+
+template <class A, PairsWith<A> B> FLUXION_INLINE constexpr Common<A, B> fdim(const A& a, const B& b) {
+  return choose(a <= b, 0, [&] { return a - b; });
+}
+
+}  // namespace fluxion

@@ -1,0 +1,115 @@
+// The N tangents of a number, as a vector space.
+#pragma once
+
+#include <utility>
+
+#include "../rules/choose.hpp"
+#include "block.hpp"
+
+namespace fluxion::detail {
+
+template <class T, std::size_t N> class Tangents {
+  // The padding depends on T and N alone, so that the layout is the same under all compiler flags.
+  static constexpr std::size_t unit = SimdElement<T> && N > 1 ? (N * sizeof(T) <= 16 ? 16 : 32) / sizeof(T) : 1;
+  static constexpr std::size_t width = !FLUXION_SIMD ? 1 : unit * sizeof(T) <= register_bytes || unit == 1 ? unit : unit / 2;
+  static constexpr std::size_t count = (N + unit - 1) / unit * unit / width;
+
+  // Blocks stay in registers only when each is named by a constant index.
+  static constexpr bool unrolled = SimdElement<T> ? count <= 16 : count == 1;
+
+ public:
+  using Part = Block<T, width>;
+
+  Part blocks[count];  // NOLINT(*-avoid-c-arrays): std::array is not available in device code.
+
+  FLUXION_INLINE constexpr decltype(auto) operator[](std::size_t i) const { return blocks[i / width].get(i % width); }
+  FLUXION_INLINE constexpr void set(std::size_t i, const T& value) { blocks[i / width].set(i % width, value); }
+
+  template <class F, std::same_as<Tangents>... Inputs>
+  FLUXION_INLINE static constexpr Tangents map(const F& f, const Inputs&... inputs) {
+    const auto at = [&](std::size_t i) FLUXION_INLINE_LAMBDA { return i * width < N ? f(inputs.blocks[i]...) : Part::zero(); };
+    if constexpr (unrolled) {
+      return generate(at, std::make_index_sequence<count>{});
+    } else {
+      Tangents result;
+      for (std::size_t i = 0; i < count; ++i) result.blocks[i] = at(i);
+      return result;
+    }
+  }
+
+  FLUXION_INLINE static constexpr Tangents zero() {
+    return map([]() FLUXION_INLINE_LAMBDA { return Part::zero(); });
+  }
+
+  FLUXION_INLINE constexpr Tangents taken() {
+    if constexpr (SimdElement<T> && unrolled) return copy(); else return static_cast<Tangents&&>(*this);
+  }
+  // Block by block: GCC copies a whole aggregate through memory.
+  FLUXION_INLINE constexpr Tangents copy() const {
+    return map([](const Part& x) FLUXION_INLINE_LAMBDA { return x; }, *this);
+  }
+
+  FLUXION_INLINE friend constexpr Tangents operator-(const Tangents& a) {
+    return map([](const Part& x) FLUXION_INLINE_LAMBDA { return -x; }, a);
+  }
+  FLUXION_INLINE friend constexpr Tangents operator+(const Tangents& a, const Tangents& b) {
+    return map([](const Part& x, const Part& y) FLUXION_INLINE_LAMBDA { return x + y; }, a, b);
+  }
+  FLUXION_INLINE friend constexpr Tangents operator-(const Tangents& a, const Tangents& b) {
+    return map([](const Part& x, const Part& y) FLUXION_INLINE_LAMBDA { return x - y; }, a, b);
+  }
+
+  // For a factor that is known to be finite.
+  template <Real S> FLUXION_INLINE constexpr Tangents times_finite(const S& factor) const {
+    return map([&](const Part& x) FLUXION_INLINE_LAMBDA { return x * factor; }, *this);
+  }
+
+  // For any factor or divisor: a zero tangent stays zero, direction by direction.
+  template <Real S> FLUXION_INLINE constexpr Tangents times_any(const S& factor) const {
+    return map_nonzero([&](const Part& x) FLUXION_INLINE_LAMBDA { return x * factor; });
+  }
+  template <Real S> FLUXION_INLINE constexpr Tangents over_any(const S& divisor) const {
+    return map_nonzero([&](const Part& x) FLUXION_INLINE_LAMBDA { return x / divisor; });
+  }
+
+  // True if any tangent is NaN, and also for infinities of both signs.
+  [[nodiscard]] FLUXION_INLINE bool sums_to_nan() const {
+    Part total = blocks[0];
+    FLUXION_UNROLL
+    for (std::size_t i = 1; i * width < N; ++i) total = total + blocks[i];
+    T sum = total.get(0);
+    FLUXION_UNROLL
+    for (std::size_t i = 1; i < width; ++i) sum += total.get(i);
+    return std::isnan(sum);
+  }
+
+  // Writes the first `size` tangents, `stride` apart.
+  FLUXION_INLINE void store(T* out, std::size_t size, std::size_t stride) const {
+    std::size_t done = 0;
+    if constexpr (width > 1) {
+      if (size == N && stride == 1) {
+        FLUXION_UNROLL
+        for (; done + width <= N; done += width) blocks[done / width].store(out + done);
+      }
+    }
+    FLUXION_UNROLL
+    for (; done < N; ++done) {
+      if (done < size) out[done * stride] = (*this)[done];
+    }
+  }
+
+ private:
+  template <class F, std::size_t... I>
+  FLUXION_INLINE static constexpr Tangents generate(const F& at, std::index_sequence<I...> /*indices*/) {
+    return {{at(I)...}};
+  }
+
+  template <class F> FLUXION_INLINE constexpr Tangents map_nonzero(const F& f) const {
+    const auto guarded = [&](const Part& x) FLUXION_INLINE_LAMBDA {
+      return known_zero(x) ? x : x.unless_zero([&]() FLUXION_INLINE_LAMBDA { return f(x); });
+    };
+    return map(guarded, *this);
+  }
+};
+
+}  // namespace fluxion::detail

@@ -1,0 +1,90 @@
+// `chain` applies a rule to any number type. docs/rules.md describes what a rule may contain.
+#pragma once
+
+#include "number.hpp"
+
+namespace fluxion {
+
+/// Names the argument that a slope belongs to: "with respect to argument I".
+template <std::size_t I> struct Wrt {};
+
+/// The slope of a function that is piecewise constant in an argument. Unlike 0, it costs nothing.
+struct Flat {};
+
+/// What a rule's optional `value_and_slope` returns.
+template <Real T> struct ValueAndSlope {
+  T value, slope;
+};
+
+template <class R>
+concept Rule = std::is_class_v<R> && requires {
+  { R::name } -> std::convertible_to<const char*>;
+};
+
+/// The rule's function of `args`, with derivatives carried as their type carries them.
+template <Rule R, class... Args>
+  requires(Operands<Args...> || (Plain<Args> && ...))
+FLUXION_INLINE constexpr Common<Args...> chain(const R& rule, const Args&... args) {
+  using X = Common<Args...>;
+  if constexpr (Number<X>) {
+    return detail::Algebra<X>::apply(rule, detail::operand<X>(args)...);
+  } else {
+    return static_cast<X>(rule.value(detail::as<X>(args)...));
+  }
+}
+
+namespace detail {
+
+// `all` is the rule's arguments, then its value. A rule of one argument leaves out the Wrt.
+template <std::size_t I, class R, class... All>
+FLUXION_INLINE constexpr auto stated_slope(const R& rule, const All&... all) {
+  if constexpr (requires { rule.slope(Wrt<I>{}, all...); }) {
+    return rule.slope(Wrt<I>{}, all...);
+  } else {
+    static_assert(sizeof...(all) == 2 && requires { rule.slope(all...); },
+                  "fluxion: the rule has no slope in this argument for this number type. Pass a plain number there, "
+                  "or give the rule a slope that is a template over the number type");
+    return rule.slope(all...);
+  }
+}
+
+// A slope as a rule of its own, whose slopes are the stated curvatures. Its last argument is the function's value.
+template <class R, std::size_t I, std::size_t Arity> struct SlopeRule {
+  static constexpr const char* name = R::name;
+  R rule;
+
+  template <class... All> FLUXION_INLINE constexpr auto value(const All&... all) const {
+    return stated_slope<I>(rule, all...);
+  }
+  template <std::size_t J, class... All> FLUXION_INLINE constexpr auto slope(Wrt<J> wrt, const All&... all) const {
+    if constexpr (J == Arity) {
+      return Flat{};  // A curvature is a total derivative: it has counted the value's change already.
+    } else if constexpr (Arity == 1) {
+      return rule.curvature(all...);
+    } else {
+      return rule.curvature(Wrt<I>{}, wrt, all...);
+    }
+  }
+};
+
+template <class T, class> using Repeat = T;
+
+template <class R, std::size_t I, class T, class... Args>
+concept StatesCurvature = requires(const R& rule, const T& t, const Repeat<T, Args>&... args) {
+  rule.curvature(Wrt<I>{}, Wrt<0>{}, args..., t, t);
+} || requires(const R& rule, const T& t) { rule.curvature(t, t, t); };
+
+// The slope in argument I as a T, or Flat. Each argument is a T or a constant of T.
+template <std::size_t I, class R, class T, class... Args>
+FLUXION_INLINE constexpr auto slope(const R& rule, const T& value, const Args&... args) {
+  if constexpr (Number<T> && StatesCurvature<R, I, T, Args...>) {
+    return chain(SlopeRule<R, I, sizeof...(Args)>{rule}, args..., value);
+  } else if constexpr (std::same_as<decltype(stated_slope<I>(rule, as<T>(args)..., value)), Flat>) {
+    return Flat{};
+  } else {
+    return static_cast<T>(stated_slope<I>(rule, as<T>(args)..., value));
+  }
+}
+
+}  // namespace detail
+}  // namespace fluxion

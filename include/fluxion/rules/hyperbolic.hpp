@@ -1,0 +1,65 @@
+#pragma once
+
+#include "toolkit.hpp"
+#include "trigonometric.hpp"
+
+namespace fluxion::rules {
+
+// (sinh x)' = cosh x
+struct Sinh {
+  static constexpr const char* name = "sinh";
+  template <class T> FLUXION_INLINE static T value(const T& x) { return sinh(x); }
+  template <class T> FLUXION_INLINE static T slope(const T& x, const T& /*v*/) { return cosh(x); }
+};
+
+// (cosh x)' = sinh x
+struct Cosh {
+  static constexpr const char* name = "cosh";
+  template <class T> FLUXION_INLINE static T value(const T& x) { return cosh(x); }
+  template <class T> FLUXION_INLINE static T slope(const T& x, const T& /*v*/) { return sinh(x); }
+};
+
+// (tanh x)' = 1 - tanh^2 x = 4e / (1 + e)^2 with e = exp(-2|x|). The first form cancels, and is 0 from x = 20 on.
+struct Tanh {
+  static constexpr const char* name = "tanh";
+  template <class T> FLUXION_INLINE static T value(const T& x) { return tanh(x); }
+  template <class T> FLUXION_INLINE static T slope(const T& x, const T& v) {
+    const auto tail = [&] {
+      const T e = exp(-2 * abs(x));
+      return T(4 * e / (1 + e * (2 + e)));
+    };
+    return choose(abs(x) < 0.75, [&] { return T(1 - v * v); }, tail);
+  }
+};
+
+// 1 / sqrt(square), where square is x^2 + 1 or x^2 - 1. By the time that overflows, the 1 has stopped counting.
+template <class T> FLUXION_INLINE T inverse_root(const T& square, const T& x) {
+  return choose(isfinite(square), [&] { return T(1 / sqrt(square)); }, [&] { return T(1 / abs(x)); });
+}
+
+// (asinh x)' = 1 / sqrt(x^2 + 1)
+struct Asinh {
+  static constexpr const char* name = "asinh";
+  template <class T> FLUXION_INLINE static T value(const T& x) { return asinh(x); }
+  template <class T> FLUXION_INLINE static T slope(const T& x, const T& /*v*/) { return inverse_root<T>(x * x + 1, x); }
+};
+
+// (acosh x)' = 1 / sqrt(x^2 - 1)
+struct Acosh {
+  static constexpr const char* name = "acosh";
+  template <class T> FLUXION_INLINE static T value(const T& x) { return acosh(x); }
+  template <class T> FLUXION_INLINE static T slope(const T& x, const T& v) {
+    return within_domain(v, inverse_root<T>((x - 1) * (x + 1), x));
+  }
+};
+
+// (atanh x)' = 1 / (1 - x^2)
+struct Atanh {
+  static constexpr const char* name = "atanh";
+  template <class T> FLUXION_INLINE static T value(const T& x) { return atanh(x); }
+  template <class T> FLUXION_INLINE static T slope(const T& x, const T& v) {
+    return within_domain<T>(v, 1 / one_minus_square(x));
+  }
+};
+
+}  // namespace fluxion::rules

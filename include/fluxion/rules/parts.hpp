@@ -1,0 +1,48 @@
+// Tests that look at every nested part of a number, where `==` and `isfinite` see the primal alone.
+#pragma once
+
+#include <cmath>
+
+#include "choose.hpp"
+
+namespace fluxion {
+namespace detail {
+
+template <class X, class Test, class Condition>
+FLUXION_INLINE constexpr Condition and_each_derivative(Condition all, const X& x, const Test& test) {
+  Algebra<X>::each_derivative(x, [&](const auto& part) { all = both(all, test(part)); });
+  return all;
+}
+
+}  // namespace detail
+
+template <Real X> FLUXION_HOST_DEVICE constexpr auto is_zero(const X& x) {
+  if constexpr (Number<X>) {
+    const auto test = [](const auto& part) { return fluxion::is_zero(part); };
+    return detail::and_each_derivative(test(x.primal()), x, test);
+  } else {
+    return static_cast<bool>(x == 0);
+  }
+}
+
+/// Whether every derivative is zero.
+template <Real X> FLUXION_HOST_DEVICE constexpr auto is_constant(const X& x) {
+  if constexpr (Number<X>) {
+    const auto test = [](const auto& part) { return fluxion::is_zero(part); };
+    return detail::and_each_derivative(fluxion::is_constant(x.primal()), x, test);
+  } else {
+    return true;
+  }
+}
+
+template <Real X> FLUXION_INLINE constexpr auto all_finite(const X& x) {
+  if constexpr (Number<X>) {
+    const auto test = [](const auto& part) { return fluxion::all_finite(part); };
+    return detail::and_each_derivative(test(x.primal()), x, test);
+  } else {
+    using std::isfinite;
+    return static_cast<bool>(isfinite(x));
+  }
+}
+
+}  // namespace fluxion

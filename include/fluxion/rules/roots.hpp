@@ -1,0 +1,70 @@
+#pragma once
+
+#include "toolkit.hpp"
+
+namespace fluxion::rules {
+
+// (sqrt x)' = 1 / (2 sqrt x)
+struct Sqrt {
+  static constexpr const char* name = "sqrt";
+  template <class T> FLUXION_INLINE static T value(const T& x) { return sqrt(x); }
+  template <class T> FLUXION_INLINE static T slope(const T& /*x*/, const T& v) { return 0.5 / from_above(v); }
+};
+
+// (cbrt x)' = v / 3x = 1 / 3v^2. The C library's cbrt is up to 3 ulp off; in this mean of both forms that cancels.
+struct Cbrt {
+  static constexpr const char* name = "cbrt";
+  template <class T> FLUXION_INLINE static T value(const T& x) { return cbrt(x); }
+  template <class T> FLUXION_INLINE static T slope(const T& x, const T& v) {
+    const T inverse_square = 1 / (v * v);
+    return choose(
+        isnormal(v), [&] { return T((2 * (v / x) + inverse_square) / 9); }, [&] { return T(inverse_square / 3); });
+  }
+};
+
+// d|x|/dx_i = x_i / |x|, in two or three dimensions. At the origin it is 0, a subgradient, and has no curvature.
+struct Hypot {
+  static constexpr const char* name = "hypot";
+
+  template <class T> FLUXION_INLINE static T value(const T& x, const T& y) { return hypot(x, y); }
+  template <class T> FLUXION_INLINE static T value(const T& x, const T& y, const T& z) {
+    if constexpr (requires { hypot(x, y, z); }) {
+      return hypot(x, y, z);
+    } else {
+      return hypot(T(hypot(x, y)), z);
+    }
+  }
+
+  template <std::size_t I, class T> FLUXION_INLINE static T slope(Wrt<I> i, const T& x, const T& y, const T& v) {
+    return slope(i, x, y, T(0), v);
+  }
+  template <std::size_t I, class T>
+  FLUXION_INLINE static T slope(Wrt<I> /*i*/, const T& x, const T& y, const T& z, const T& v) {
+    return choose(v == 0, 0, [&] { return T(axis<I>(x, y, z) / v); });
+  }
+
+  // Differentiating x/v gives 1 - (x/v)^2, which cancels near the x axis. The other axes' squares do not.
+  template <std::size_t I, std::size_t J, class T>
+  FLUXION_INLINE static T curvature(Wrt<I> i, Wrt<J> j, const T& x, const T& y, const T& v, const T& s) {
+    return curvature(i, j, x, y, T(0), v, s);
+  }
+  template <std::size_t I, std::size_t J, class T>
+  FLUXION_INLINE static T curvature(Wrt<I> /*i*/, Wrt<J> /*j*/, const T& x, const T& y, const T& z, const T& v,
+                                    const T& s) {
+    if constexpr (I == J) {
+      const T a = axis<I + 1>(x, y, z) / v;
+      const T b = axis<I + 2>(x, y, z) / v;
+      return a * (a / v) + b * (b / v);
+    } else {
+      return -(s / v) * (axis<J>(x, y, z) / v);
+    }
+  }
+
+ private:
+  template <std::size_t I, class T> FLUXION_INLINE static const T& axis(const T& x, const T& y, const T& z) {
+    const T* const axes[] = {&x, &y, &z};
+    return *axes[I % 3];
+  }
+};
+
+}  // namespace fluxion::rules

@@ -1,0 +1,82 @@
+#pragma once
+
+#include "toolkit.hpp"
+
+namespace fluxion::rules {
+
+// (sin x)' = cos x
+struct Sin {
+  static constexpr const char* name = "sin";
+  template <class T> FLUXION_INLINE static T value(const T& x) { return sin(x); }
+  template <class T> FLUXION_INLINE static T slope(const T& x, const T& /*v*/) { return cos(x); }
+};
+
+// (cos x)' = -sin x
+struct Cos {
+  static constexpr const char* name = "cos";
+  template <class T> FLUXION_INLINE static T value(const T& x) { return cos(x); }
+  template <class T> FLUXION_INLINE static T slope(const T& x, const T& /*v*/) { return -sin(x); }
+};
+
+// (tan x)' = 1 + tan^2 x
+struct Tan {
+  static constexpr const char* name = "tan";
+  template <class T> FLUXION_INLINE static T value(const T& x) { return tan(x); }
+  template <class T> FLUXION_INLINE static T slope(const T& /*x*/, const T& v) { return 1 + v * v; }
+};
+
+// 1 - x^2. The plain form cancels near 1, and the derivative of the factored form cancels near 0.
+template <class T> FLUXION_INLINE T one_minus_square(const T& x) {
+  return choose(abs(x) < 0.5, [&] { return T(1 - x * x); }, [&] { return T((1 - x) * (1 + x)); });
+}
+
+// (asin x)' = 1 / sqrt(1 - x^2)
+struct Asin {
+  static constexpr const char* name = "asin";
+  template <class T> FLUXION_INLINE static T value(const T& x) { return asin(x); }
+  template <class T> FLUXION_INLINE static T slope(const T& x, const T& /*v*/) { return 1 / sqrt(one_minus_square(x)); }
+};
+
+// (acos x)' = -1 / sqrt(1 - x^2)
+struct Acos {
+  static constexpr const char* name = "acos";
+  template <class T> FLUXION_INLINE static T value(const T& x) { return acos(x); }
+  template <class T> FLUXION_INLINE static T slope(const T& x, const T& v) { return -Asin::slope(x, v); }
+};
+
+// (atan x)' = 1 / (1 + x^2)
+struct Atan {
+  static constexpr const char* name = "atan";
+  template <class T> FLUXION_INLINE static T value(const T& x) { return atan(x); }
+  template <class T> FLUXION_INLINE static T slope(const T& x, const T& /*v*/) {
+    const T square = x * x;
+    return choose(isfinite(square), [&] { return T(1 / (1 + square)); }, [&] { return T(1 / x / x); });
+  }
+};
+
+// d atan2(y, x) = (x dy - y dx) / (x^2 + y^2)
+struct Atan2 {
+  static constexpr const char* name = "atan2";
+  template <class T> FLUXION_INLINE static T value(const T& y, const T& x) { return atan2(y, x); }
+  template <class T> FLUXION_INLINE static T slope(Wrt<0>, const T& y, const T& x, const T& /*v*/) {
+    return over_square_sum(x, y);
+  }
+  template <class T> FLUXION_INLINE static T slope(Wrt<1>, const T& y, const T& x, const T& /*v*/) {
+    return -over_square_sum(y, x);
+  }
+
+ private:
+  // a / (a^2 + b^2), in units of the larger when the squares leave the range of T.
+  template <class T> FLUXION_INLINE static T over_square_sum(const T& a, const T& b) {
+    const T sum = a * a + b * b;
+    const auto rescaled = [&] {
+      const T unit = choose(abs(a) < abs(b), b, a);
+      const T p = a / unit;
+      const T q = b / unit;
+      return choose(isinf(unit), 0, T(p / (p * p + q * q) / unit));
+    };
+    return choose(isnormal(sum), [&] { return T(a / sum); }, rescaled);
+  }
+};
+
+}  // namespace fluxion::rules

@@ -1,0 +1,27 @@
+project(
+  'fluxion',
+  'cpp',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=1.0',
+  default_options: ['cpp_std=gnu++20', 'buildtype=plain', 'optimization=2', 'warning_level=3'],
+)
+
+fluxion_dep = declare_dependency(include_directories: 'include')
+meson.override_dependency('fluxion', fluxion_dep)
+
+if meson.is_subproject()
+  subdir_done()
+endif
+
+cpp = meson.get_compiler('cpp')
+python = find_program('python3')
+
+# A target whose library is missing is left out.
+boost_dep = dependency('boost', version: '>=1.74', include_type: 'system', required: get_option('boost'), disabler: true)
+eigen_dep = dependency('eigen3', version: '>=3.4', include_type: 'system', required: get_option('eigen'), disabler: true)
+mpfr_dep = dependency('mpfr', required: get_option('mpfr'), disabler: true)
+
+subdir('examples')
+subdir('test')
+subdir('bench')

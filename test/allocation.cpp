@@ -1,0 +1,50 @@
+#include <cstdlib>
+#include <fluxion/fluxion.hpp>
+#include <new>
+
+#include "support/check.hpp"
+
+namespace {
+
+std::size_t allocations = 0;
+
+template <class Work> std::size_t allocations_in(const Work& work) {
+  const std::size_t before = allocations;
+  work();
+  return allocations - before;
+}
+
+const auto scalar = [](const auto& x) { return x[0] * sin(x[1]); };
+const auto pair = [](const auto& x) { return std::array{x[0] * x[1], x[0] / x[1]}; };
+
+}  // namespace
+
+[[gnu::noinline]] void* operator new(std::size_t size) {
+  ++allocations;
+  return std::malloc(size);
+}
+[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
+[[gnu::noinline]] void operator delete(void* memory, std::size_t /*size*/) noexcept { std::free(memory); }
+
+TEST_CASE("small sizes known at compile time allocate nothing") {
+  double sum = 0;
+  const auto work = [&] {
+    sum += fluxion::gradient(scalar, std::array<double, 40>{1, 0}).gradient[1];
+    sum += fluxion::jacobian(pair, std::array{2.0, 1.0}).jacobian(0, 1);
+    sum += fluxion::jvp(pair, std::array{2.0, 1.0}, std::array{1.0, 0.0}).derivative[0];
+  };
+  CHECK(allocations_in(work) == 0);
+  CHECK(sum == 4);
+}
+
+TEST_CASE("refilling allocates nothing after the first time") {
+  const std::vector<double> x(100, 1.0);
+  auto gradient = fluxion::gradient(scalar, x);
+  auto jacobian = fluxion::jacobian(pair, x);
+  const auto refill = [&] {
+    fluxion::gradient(scalar, x, gradient);
+    fluxion::jacobian(pair, x, jacobian);
+  };
+  CHECK(allocations_in(refill) > 0);
+  CHECK(allocations_in(refill) == 0);
+}

@@ -1,0 +1,45 @@
+if not cpp.has_header('doctest/doctest.h', required: get_option('tests'))
+  subdir_done()
+endif
+
+doctest_dep = declare_dependency(
+  link_whole: static_library('doctest_main', 'support/main.cpp', override_options: ['optimization=0']),
+  compile_args: ['-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS'],
+  dependencies: [fluxion_dep, dependency('threads')],
+)
+exact_dep = declare_dependency(dependencies: [boost_dep, mpfr_dep])
+quadmath_dep = cpp.get_id() == 'gcc' ? cpp.find_library('quadmath', required: false, disabler: true) : disabler()
+
+# Zero folding and the drivers' optimistic pass matter only when optimising. The rest builds faster without.
+optimised = ['optimization=2']
+unoptimised = ['optimization=0']
+
+# name: [sources, libraries, options, compiler arguments]
+tests = {
+  'core': [['arithmetic.cpp', 'drivers.cpp', 'functions.cpp', 'nesting.cpp', 'text.cpp'], [], optimised, []],
+  'without_simd': [['arithmetic.cpp'], [], unoptimised, ['-DFLUXION_NO_SIMD']],
+  'allocation': [['allocation.cpp'], [], optimised, []],
+  'elementary_rules': [['elementary_rules.cpp'], [exact_dep], unoptimised, []],
+  'special_rules': [['special_rules.cpp'], [exact_dep], unoptimised, []],
+  'multiprecision': [['multiprecision.cpp'], [exact_dep], unoptimised, []],
+  'float128': [['float128.cpp'], [exact_dep, quadmath_dep], unoptimised, []],
+}
+
+foreach name, entry : tests
+  program = executable(
+    name + '_test',
+    entry[0],
+    dependencies: [doctest_dep, entry[1]],
+    override_options: entry[2],
+    cpp_args: entry[3],
+  )
+  test(name, program, timeout: 300)
+endforeach
+
+compile = [cpp.cmd_array(), '-std=gnu++20', '-I' + meson.project_source_root() / 'include']
+
+rejected = {'core': [], 'special': [boost_dep]}
+foreach name, libraries : rejected
+  program = executable('accepted_' + name, 'rejected' / name + '.cpp', dependencies: [fluxion_dep, libraries], override_options: unoptimised)
+  test('rejected_' + name, python, args: [files('rejected/check.py', 'rejected' / name + '.cpp'), compile], depends: program, timeout: 300)
+endforeach
