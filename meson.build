@@ -22,6 +22,8 @@ boost_dep = dependency('boost', version: '>=1.74', include_type: 'system', requi
 eigen_dep = dependency('eigen3', version: '>=3.4', include_type: 'system', required: get_option('eigen'), disabler: true)
 mpfr_dep = dependency('mpfr', required: get_option('mpfr'), disabler: true)
 
+add_project_arguments(cpp.get_supported_arguments('-Wconversion', '-Wshadow'), language: 'cpp')
+
 subdir('examples')
 subdir('test')
 subdir('bench')

@@ -14,7 +14,8 @@ const auto list_result = [](const auto& result, std::vector<double>& all) {
 const bench::Entries jacobians([] {
   kernels::each([]<class Kernel>(Kernel) {
     const auto compute = [](const auto& x) { return fluxion::jacobian(Kernel{}, x); };
-    bench::enter({bench::one_jacobian, Kernel::name, "fluxion", [=] { return bench::point_by_point<Kernel::inputs>(compute, list_result); }});
+    bench::enter({bench::one_jacobian, Kernel::name, "fluxion",
+                  [=] { return bench::point_by_point<Kernel::inputs>(compute, list_result); }});
   });
 });
 

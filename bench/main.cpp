@@ -81,7 +81,8 @@ double ratio(const Times& times, const std::string& ours) {
 
 void run_table(const Entries& table) {
   std::vector<std::string> columns;
-  for (const Entries& group : grouped(table, [](auto* entry) { return entry->contestant; })) columns.push_back(group[0]->contestant);
+  for (const Entries& group : grouped(table, [](auto* entry) { return entry->contestant; }))
+    columns.push_back(group[0]->contestant);
   std::ranges::stable_partition(columns, is_ours);
 
   std::printf("\n%s, %s\n\n| %-30s |", table[0]->table.title.c_str(), FLUXION_BENCH_FLAGS, "");
@@ -96,7 +97,8 @@ void run_table(const Entries& table) {
     const Times times = time_row(row);
     std::printf("| %-30s |", row[0]->row.c_str());
     for (const std::string& column : columns) {
-      times.contains(column) ? std::printf(" %14.*f |", times.at(column) < 100 ? 1 : 0, times.at(column)) : std::printf(" %14s |", "");
+      times.contains(column) ? std::printf(" %14.*f |", times.at(column) < 100 ? 1 : 0, times.at(column))
+                             : std::printf(" %14s |", "");
     }
     std::printf(" %6.2f |\n", ratio(times, columns[0]));
     std::fflush(stdout);

@@ -26,6 +26,7 @@ foreach name, flags : flag_sets
     sources,
     cpp_args: [flags, '-DFLUXION_BENCH_FLAGS="@0@ @1@ @2@"'.format(cpp.get_id(), cpp.version(), ' '.join(flags))],
     dependencies: [fluxion_dep, benchmark_dep, peers_dep],
+    build_by_default: false,
   )
 endforeach
 alias_target('benchmarks', programs)

@@ -10,7 +10,8 @@ int main() {
   std::cout << "variables: " << with_tangents(f(x, y, z)) << '\n';
 
   const auto [value, gradient] = fluxion::gradient(f, 2.0, 5.0, 3.0);
-  std::cout << "driver:    " << value << " with gradient " << gradient[0] << ", " << gradient[1] << ", " << gradient[2] << '\n';
+  std::cout << "driver:    " << value << " with gradient " << gradient[0] << ", " << gradient[1] << ", " << gradient[2]
+            << '\n';
 
   return gradient == std::array{4.0, 8.0, -8.0} ? 0 : 1;
 }

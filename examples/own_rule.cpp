@@ -22,7 +22,9 @@ struct Dawson {
 template <fluxion::Real X> X dawson(const X& x) { return fluxion::chain(Dawson{}, x); }
 
 int main() {
-  const auto slope = [](const auto& x) { return fluxion::derivative([](const auto& t) { return dawson(t); }, x).derivative; };
+  const auto slope = [](const auto& x) {
+    return fluxion::derivative([](const auto& t) { return dawson(t); }, x).derivative;
+  };
 
   double peak = 1;  // Newton's method on the slope, so with second derivatives.
   for (int step = 0; step < 6; ++step) {

@@ -36,7 +36,9 @@ template <class X> X random_dual(test::Random& random) {
 }
 
 // `slopes` are those of `result` in a and b.
-template <class X> [[gnu::noinline]] void check_operation(const X& result, typename X::Primal value, const X& a, const X& b, std::pair<long double, long double> slopes) {
+template <class X>
+[[gnu::noinline]] void check_operation(const X& result, typename X::Primal value, const X& a, const X& b,
+                                       std::pair<long double, long double> slopes) {
   CHECK(result.primal() == value);
   for (std::size_t i = 0; i < X::directions; ++i) {
     const auto want = static_cast<double>(slopes.first * a.tangent(i) + slopes.second * b.tangent(i));
@@ -46,8 +48,8 @@ template <class X> [[gnu::noinline]] void check_operation(const X& result, typen
 
 }  // namespace
 
-TEST_CASE_TEMPLATE("each operator follows its rule", X, Dual<double>, Dual<double, 2>, Dual<double, 7>, Dual<double, 70>,
-                   Dual<float, 3>, Dual<float, 11>, Dual<long double, 2>) {
+TEST_CASE_TEMPLATE("each operator follows its rule", X, Dual<double>, Dual<double, 2>, Dual<double, 7>,
+                   Dual<double, 70>, Dual<float, 3>, Dual<float, 11>, Dual<long double, 2>) {
   test::Random random(2);
   for (int trial = 0; trial < 20; ++trial) {
     const X a = random_dual<X>(random);
@@ -106,7 +108,8 @@ TEST_CASE("division is a true division, over the whole range") {
   }
 }
 
-TEST_CASE_TEMPLATE("a zero tangent survives an infinite factor", X, Dual<double, 2>, Dual<float, 9>, Dual<long double, 2>) {
+TEST_CASE_TEMPLATE("a zero tangent survives an infinite factor", X, Dual<double, 2>, Dual<float, 9>,
+                   Dual<long double, 2>) {
   const X x = X::variable(opaque(2.0), 0);
   const X zero = opaque(0.0);
   const X endless = opaque(inf);
@@ -138,7 +141,8 @@ TEST_CASE("conversions are explicit, and one of precision keeps the tangents") {
 
 TEST_CASE("a direction out of range is refused by its number") {
   using X = Dual<double, 3>;
-  CHECK_THROWS_WITH_AS(X::variable(1, 3), "fluxion: direction 3 is out of range: the number has 3 directions, from 0", std::out_of_range);
+  CHECK_THROWS_WITH_AS(X::variable(1, 3), "fluxion: direction 3 is out of range: the number has 3 directions, from 0",
+                       std::out_of_range);
   CHECK_THROWS_WITH(X::variable(1, -1), doctest::Contains("direction -1 "));
   CHECK_THROWS_AS(static_cast<void>(X().tangent(3)), std::out_of_range);
 }

@@ -23,7 +23,8 @@ const auto weighted_squares = [](const auto& x) {
 template <class Result, class Point> void check_weighted_squares(const Result& result, const Point& x) {
   REQUIRE(result.gradient.size() == std::size(x));
   CHECK(result.value == near(weighted_squares(x)));
-  for (std::size_t i = 0; i < std::size(x); ++i) CHECK(result.gradient[i] == near(2 * static_cast<double>(i + 1) * x[i]));
+  for (std::size_t i = 0; i < std::size(x); ++i)
+    CHECK(result.gradient[i] == near(2 * static_cast<double>(i + 1) * x[i]));
 }
 
 std::vector<double> random_point(std::size_t size) {
@@ -49,9 +50,9 @@ TEST_CASE("x (y - z)^2, however it is called") {
   const auto packed = [&](const auto& p) { return scalars(p[0], p[1], p[2]); };
   const std::array point{2.0, 5.0, 3.0};
   const double plain[] = {2, 5, 3};  // NOLINT(*-avoid-c-arrays)
-  for (const auto& [value, gradient] :
-       {fluxion::gradient(scalars, 2, 5.0, 3.0F), fluxion::gradient(scalars, point), fluxion::gradient(packed, point),
-        fluxion::gradient(packed, std::span(point)), fluxion::gradient(packed, plain), fluxion::gradient<2>(packed, point)}) {
+  for (const auto& [value, gradient] : {fluxion::gradient(scalars, 2, 5.0, 3.0F), fluxion::gradient(scalars, point),
+                                        fluxion::gradient(packed, point), fluxion::gradient(packed, std::span(point)),
+                                        fluxion::gradient(packed, plain), fluxion::gradient<2>(packed, point)}) {
     CHECK(value == 8);
     CHECK(gradient == std::array{4.0, 8.0, -8.0});
   }
@@ -59,8 +60,11 @@ TEST_CASE("x (y - z)^2, however it is called") {
 
 TEST_CASE("the function gets the point's kind of container") {
   const std::vector x{1.0, 2.0};
-  CHECK(fluxion::gradient([]<class T>(std::span<const T> p) { return p[0] * p[1]; }, std::span(x)).gradient == std::vector{2.0, 1.0});
-  CHECK(fluxion::gradient([]<class T>(const std::valarray<T>& p) { return p.sum(); }, std::valarray{1.0, 2.0}).gradient == std::vector{1.0, 1.0});
+  CHECK(fluxion::gradient([]<class T>(std::span<const T> p) { return p[0] * p[1]; }, std::span(x)).gradient ==
+        std::vector{2.0, 1.0});
+  CHECK(
+      fluxion::gradient([]<class T>(const std::valarray<T>& p) { return p.sum(); }, std::valarray{1.0, 2.0}).gradient ==
+      std::vector{1.0, 1.0});
 }
 
 TEST_CASE("gradients of every size and chunk width") {
@@ -108,13 +112,16 @@ TEST_CASE("a Jacobian has a row for each output") {
   }
   CHECK_THROWS_WITH_AS(jacobian(18, 0), "fluxion: entry (18, 0) is outside a matrix of 18 by 19", std::out_of_range);
 
-  const auto polar = fluxion::jacobian([](auto r, auto angle) { return std::array{r * cos(angle), r * sin(angle)}; }, 2.0F, 0.0F);
-  CHECK((polar.jacobian(0, 0) == 1 && polar.jacobian(0, 1) == 0 && polar.jacobian(1, 0) == 0 && polar.jacobian(1, 1) == 2));
+  const auto polar =
+      fluxion::jacobian([](auto r, auto angle) { return std::array{r * cos(angle), r * sin(angle)}; }, 2.0F, 0.0F);
+  CHECK((polar.jacobian(0, 0) == 1 && polar.jacobian(0, 1) == 0 && polar.jacobian(1, 0) == 0 &&
+         polar.jacobian(1, 1) == 2));
   CHECK(fluxion::jacobian(weighted_squares, x).jacobian(0, 1) == near(4 * x[1]));
 }
 
 TEST_CASE("one direction") {
-  const auto [value, derivative] = fluxion::jvp(neighbour_products, std::vector{1.0, 2.0, 3.0}, std::array{1.0, 0.5, -1.0});
+  const auto [value, derivative] =
+      fluxion::jvp(neighbour_products, std::vector{1.0, 2.0, 3.0}, std::array{1.0, 0.5, -1.0});
   CHECK(value == std::vector{2.0, 6.0});
   CHECK(derivative == std::vector{2.5, -0.5});
   CHECK(fluxion::jvp([](auto x) { return x * x; }, 3.0, 2).derivative == 12);
@@ -133,7 +140,8 @@ TEST_CASE("a function of one concrete dual type") {
   const auto three_at_a_time = [](const std::vector<Dual<double, 3>>& p) { return weighted_squares(p); };
   check_weighted_squares(fluxion::gradient(three_at_a_time, x), x);
   check_weighted_squares(fluxion::gradient(std::cref(three_at_a_time), x), x);
-  check_weighted_squares(fluxion::gradient([](std::span<const Real> p) mutable noexcept { return weighted_squares(p); }, x), x);
+  check_weighted_squares(
+      fluxion::gradient([](std::span<const Real> p) mutable noexcept { return weighted_squares(p); }, x), x);
 }
 
 TEST_CASE("empty inputs and outputs") {

@@ -13,19 +13,19 @@ template <class T> constexpr double epsilon = std::numeric_limits<T>::epsilon();
 }
 
 TEST_CASE("every overload has the right slopes in double") {
-  test::check_first_order<Elementary, double, Overloads::all>({.points = 40, .tolerance = 4 * epsilon<double>, .decades = 1.5});
+  test::check_first_order<double, Overloads::all>({.points = 40, .tolerance = 4 * epsilon<double>, .decades = 1.5});
 }
 
 TEST_CASE("slopes keep their accuracy over forty decades") {
-  test::check_first_order<Elementary, double, Overloads::all>({.points = 40, .tolerance = 4 * epsilon<double>, .decades = 20});
+  test::check_first_order<double, Overloads::all>({.points = 40, .tolerance = 4 * epsilon<double>, .decades = 20});
 }
 
 TEST_CASE_TEMPLATE("slopes are as accurate as the type", T, float, long double) {
-  test::check_first_order<Elementary, T>({.points = 20, .tolerance = 8 * epsilon<T>});
+  test::check_first_order<T>({.points = 20, .tolerance = 8 * epsilon<T>});
 }
 
 TEST_CASE("every overload has the right second derivatives") {
-  test::check_second_order<Elementary, Overloads::all>({.points = 20, .tolerance = 1e-13});
+  test::check_second_order<Overloads::all>({.points = 20, .tolerance = 1e-13});
 }
 
 TEST_CASE("zero tangents stay zero at awkward points") { test::check_zero_tangents_stay_zero<Elementary>(); }
@@ -40,8 +40,10 @@ TEST_CASE_TEMPLATE("the primal has the bits of the standard function", T, float,
       CHECK((got == want || (std::isnan(got) && std::isnan(want))));
     }
   };
-#define COMPARE(function, Rule, arity) \
-  compare(std::make_index_sequence<arity>{}, [](auto... x) { return function(x...); }, [](auto... x) { return std::function(x...); });
+#define COMPARE(function, Rule, arity)                                             \
+  compare(                                                                         \
+      std::make_index_sequence<arity>{}, [](auto... x) { return function(x...); }, \
+      [](auto... x) { return std::function(x...); });
   FLUXION_STANDARD_FUNCTIONS(COMPARE)
 }
 

@@ -3,5 +3,5 @@
 #include "support/oracle.hpp"
 
 TEST_CASE("slopes in quadruple precision") {
-  test::check_first_order<test::Elementary, boost::multiprecision::float128>({.points = 10, .tolerance = 2e-33});
+  test::check_first_order<boost::multiprecision::float128>({.points = 10, .tolerance = 2e-33});
 }

@@ -31,7 +31,8 @@ TEST_CASE("powers at 0") {
   const DD x = twice(0);
   for (const DD& y : {pow(x, 0), pow(x, 0.0), pow(x, DD(0))}) CHECK(orders(y) == std::array{1.0, 0.0, 0.0});
   for (const DD& y : {pow(x, 1), pow(x, 1.0), pow(x, DD(1))}) CHECK(orders(y) == std::array{0.0, 1.0, 0.0});
-  for (const DD& y : {pow(x, 2), pow(x, 2.0), pow(x, DD(2)), pow(x, D(2))}) CHECK(orders(y) == std::array{0.0, 0.0, 2.0});
+  for (const DD& y : {pow(x, 2), pow(x, 2.0), pow(x, DD(2)), pow(x, D(2))})
+    CHECK(orders(y) == std::array{0.0, 0.0, 2.0});
   for (const DD& y : {pow(x, 3), pow(x, 7), pow(x, 2.5), pow(0, x + 2)}) CHECK(orders(y) == std::array{0.0, 0.0, 0.0});
   CHECK(pow(D2::variable(0, 0), 0.5).tangents() == std::array{inf, 0.0});
   CHECK(pow(D2::variable(0, 0), D2::variable(2, 1)).tangents() == std::array{0.0, 0.0});
@@ -66,14 +67,16 @@ TEST_CASE("poles") {
 
 TEST_CASE("outside the domain the slope is NaN like the value") {
   const D x = variable(-2);
-  for (const D& y : {log(x), log2(x), log10(x), log1p(x), sqrt(x), asin(x), acosh(x), atanh(x), pow(x, 0.5), fmod(x, 0)}) {
+  for (const D& y :
+       {log(x), log2(x), log10(x), log1p(x), sqrt(x), asin(x), acosh(x), atanh(x), pow(x, 0.5), fmod(x, 0)}) {
     CHECK(std::isnan(y.tangent()));
   }
 }
 
 TEST_CASE("at infinity a slope takes its limit") {
   const D x = variable(inf);
-  for (const D& y : {atan(x), tanh(x), erf(x), asinh(x), log(x), cbrt(x), atan2(1, x), logistic(x), exp(-x), pow(x, -2)}) {
+  for (const D& y :
+       {atan(x), tanh(x), erf(x), asinh(x), log(x), cbrt(x), atan2(1, x), logistic(x), exp(-x), pow(x, -2)}) {
     CHECK(y.tangent() == 0);
   }
   CHECK(log1pexp(x).tangent() == 1);
@@ -89,7 +92,8 @@ TEST_CASE("kinks and ties") {
 
   const D a(1, 2);
   const D b(1, 3);
-  for (const D& y : {min(a, b), max(a, b), fmin(a, b), fmax(a, b), std::max(a, b), clamp(a, b, b), max(a, 1)}) CHECK(y.tangent() == 2);
+  for (const D& y : {min(a, b), max(a, b), fmin(a, b), fmax(a, b), std::max(a, b), clamp(a, b, b), max(a, 1)})
+    CHECK(y.tangent() == 2);
   CHECK(fdim(a, b).tangent() == 0);
 }
 

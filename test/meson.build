@@ -4,7 +4,7 @@ endif
 
 doctest_dep = declare_dependency(
   link_whole: static_library('doctest_main', 'support/main.cpp', override_options: ['optimization=0']),
-  compile_args: ['-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS'],
+  compile_args: ['-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS', '-DTEST_DATA="@0@/data"'.format(meson.current_source_dir())],
   dependencies: [fluxion_dep, dependency('threads')],
 )
 exact_dep = declare_dependency(dependencies: [boost_dep, mpfr_dep])
@@ -33,7 +33,7 @@ foreach name, entry : tests
     override_options: entry[2],
     cpp_args: entry[3],
   )
-  test(name, program, timeout: 300)
+  test(name, program, timeout: 120)
 endforeach
 
 compile = [cpp.cmd_array(), '-std=gnu++20', '-I' + meson.project_source_root() / 'include']
@@ -41,5 +41,14 @@ compile = [cpp.cmd_array(), '-std=gnu++20', '-I' + meson.project_source_root() /
 rejected = {'core': [], 'special': [boost_dep]}
 foreach name, libraries : rejected
   program = executable('accepted_' + name, 'rejected' / name + '.cpp', dependencies: [fluxion_dep, libraries], override_options: unoptimised)
-  test('rejected_' + name, python, args: [files('rejected/check.py', 'rejected' / name + '.cpp'), compile], depends: program, timeout: 300)
+  test('rejected_' + name, python, args: [files('rejected/check.py', 'rejected' / name + '.cpp'), compile], depends: program, timeout: 120)
 endforeach
+
+# Every C++ snippet of the manual is compiled, run, and held to the output shown for it.
+snippets = custom_target(
+  input: 'snippets.py',
+  output: 'snippets.cpp',
+  depfile: 'snippets.d',
+  command: [python, '@INPUT0@', meson.project_source_root(), '@OUTPUT@', '@DEPFILE@'],
+)
+test('manual', executable('manual_test', snippets, dependencies: [doctest_dep, boost_dep, eigen_dep], override_options: unoptimised, cpp_args: '-w'))

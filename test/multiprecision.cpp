@@ -6,16 +6,15 @@
 
 namespace mp = boost::multiprecision;
 using fluxion::Dual;
-using test::Elementary;
 
 TEST_CASE_TEMPLATE("slopes to 98 digits", T, mp::cpp_bin_float_100, mp::cpp_dec_float_100) {
-  test::check_first_order<Elementary, T>({.points = 6, .tolerance = 1e-98});
+  test::check_first_order<T>({.points = 6, .tolerance = 1e-98});
 }
 
 TEST_CASE("constants follow a precision that changes at run time") {
   for (const unsigned digits : {30U, 100U, 50U}) {
     mp::mpfr_float::default_precision(digits);
-    test::check_first_order<Elementary, mp::mpfr_float>({.points = 3, .tolerance = std::pow(10.0, 2.0 - digits)});
+    test::check_first_order<mp::mpfr_float>({.points = 3, .tolerance = std::pow(10.0, 2.0 - digits)});
   }
 }
 

@@ -66,11 +66,13 @@ TEST_CASE("a T is a constant of Dual<T>") {
 TEST_CASE("levels that no tag can tell apart are refused") {
   using Real = Dual<double>;
   const auto confused = [](Real x) { return x * derivative([&](Real y) { return x * y; }, 0.0).derivative; };
-  CHECK_THROWS_WITH_AS(static_cast<void>(derivative(confused, 1.0)), doctest::Contains("generic lambda"), std::logic_error);
+  CHECK_THROWS_WITH_AS(static_cast<void>(derivative(confused, 1.0)), doctest::Contains("generic lambda"),
+                       std::logic_error);
   CHECK_THROWS_AS(Recursive::differentiate({}), std::logic_error);
 
   const Real seeded(1, 1);
-  CHECK_THROWS_WITH(static_cast<void>(derivative([&](Real y) { return seeded + y; }, 1.0)), doctest::Contains("already has a tangent"));
+  CHECK_THROWS_WITH(static_cast<void>(derivative([&](Real y) { return seeded + y; }, 1.0)),
+                    doctest::Contains("already has a tangent"));
 
   const Real constant = 3;
   CHECK(derivative([&](Real y) { return constant * y; }, 1.0).derivative == 3);

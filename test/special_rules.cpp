@@ -1,7 +1,8 @@
-#include <fluxion/special.hpp>
+#include <boost/multiprecision/mpfr.hpp>
+#include <fluxion/multiprecision.hpp>
 #include <numbers>
 
-#include "support/oracle.hpp"
+#include "support/special_table.hpp"
 
 using fluxion::Dual;
 using test::near;
@@ -9,14 +10,24 @@ using test::Overloads;
 
 namespace {
 
-struct Special {
-  template <class X, Overloads Which = Overloads::widest> static std::vector<test::Overload<X>> overloads() {
-    std::vector<test::Overload<X>> table;
-    FLUXION_SPECIAL_FUNCTIONS(TEST_ENTRY)
-    FLUXION_SPECIAL_SYNONYMS(TEST_ENTRY)
-    return table;
-  }
-};
+// A slope passes through zero where its function does not, so the function's size counts towards the tolerance.
+template <class T> void check_close(const T& got, const T& want, const T& value, double tolerance) {
+  using std::abs;
+  CHECK_MESSAGE(abs(got - want) <= tolerance * (abs(want) + abs(value) / 8) + 1e-110, "got ", got, ", want ", want);
+}
+
+template <class T, Overloads Which = Overloads::widest> void check_slopes(int rows, double tolerance) {
+  using X = Dual<T, 3>;
+  test::each_special<T, X, Which>(rows, [&](const auto& overload, const auto& row) {
+    test::Arguments<X> x;
+    for (std::size_t i = 0; i < 3; ++i) x[i] = row.point[i] - 0.75 * X::variable(0, i);
+    const X y = overload.call(x);
+    check_close<T>(y.primal(), row.value, row.gradient[overload.arity - 1], 100 * tolerance);
+    for (std::size_t i = 0; i < 3; ++i) {
+      check_close<T>(y.tangent(i) / -0.75, overload.varies(i) ? row.gradient[i] : T(0), row.value, tolerance);
+    }
+  });
+}
 
 using D = Dual<double>;
 
@@ -29,37 +40,30 @@ template <class F> void check(F f, double x, double slope, double curvature, dou
 
 }  // namespace
 
-TEST_CASE("slopes in double") {
-  test::check_first_order<Special, double, Overloads::all>({.points = 8, .tolerance = 4e-15, .allowance = 0.1, .decades = 1.2});
-}
-
-TEST_CASE("slopes in float") { test::check_first_order<Special, float>({.points = 2, .tolerance = 2e-6, .allowance = 0.1}); }
-
-TEST_CASE("slopes to 98 digits") {
-  test::check_first_order<Special, boost::multiprecision::mpfr_float_100>({.points = 2, .tolerance = 1e-98, .allowance = 0.1});
-}
+TEST_CASE("slopes in double") { check_slopes<double, Overloads::all>(8, 4e-15); }
+TEST_CASE("slopes in float") { check_slopes<float>(8, 2e-6); }
+TEST_CASE("slopes to 98 digits") { check_slopes<boost::multiprecision::mpfr_float_100>(1, 1e-98); }
 
 TEST_CASE("second derivatives") {
-  test::check_second_order<Special, Overloads::all>({.points = 4, .tolerance = 1e-13, .allowance = 0.1});
+  using X = Dual<Dual<double, 3>, 3>;
+  test::each_special<double, X, Overloads::all>(8, [](const auto& overload, const auto& row) {
+    test::Arguments<X> x;
+    for (std::size_t i = 0; i < 3; ++i) x[i] = row.point[i] + 0.5 * X::variable(X::Primal::variable(0, i), i);
+    const X y = overload.call(x);
+    for (std::size_t k = 0; k < 9; ++k) {
+      const double want = overload.varies(k / 3) && overload.varies(k % 3) ? row.hessian[k / 3][k % 3] : 0;
+      check_close(4 * y.tangent(k / 3).tangent(k % 3), want, row.value, 1e-13);
+    }
+  });
 }
 
-TEST_CASE("zero tangents stay zero at awkward points") { test::check_zero_tangents_stay_zero<Special>(); }
+TEST_CASE("zero tangents stay zero at awkward points") { test::check_zero_tangents_stay_zero<test::Special>(); }
 
-TEST_CASE("values are those of the function that the name promises") {
-  const double x = 0.3;
-  CHECK(tgamma(D(x)) == std::tgamma(x));
-  CHECK(lgamma(D(x)) == std::lgamma(x));
-  CHECK(cyl_bessel_j(2, D(x)).primal() == near(std::cyl_bessel_j(2, x)));
-  CHECK(cyl_neumann(2, D(x)).primal() == near(std::cyl_neumann(2, x)));
-  CHECK(cyl_bessel_i(2, D(x)).primal() == near(std::cyl_bessel_i(2, x)));
-  CHECK(cyl_bessel_k(2, D(x)).primal() == near(std::cyl_bessel_k(2, x)));
-  CHECK(sph_bessel(2, D(x)).primal() == near(std::sph_bessel(2, x)));
-  CHECK(sph_neumann(2, D(x)).primal() == near(std::sph_neumann(2, x)));
-  CHECK(comp_ellint_1(D(x)).primal() == near(std::comp_ellint_1(x)));
-  CHECK(comp_ellint_2(D(x)).primal() == near(std::comp_ellint_2(x)));
-  CHECK(legendre(3, D(x)).primal() == near(std::legendre(3, x)));
-  CHECK(assoc_laguerre(3, 2, D(x)).primal() == near(std::assoc_laguerre(3, 2, x)));
-  CHECK(fluxion::sinc(x) == near(std::sin(x) / x));
+TEST_CASE("the gamma functions have the bits of the standard ones") {
+  for (const double x : {-2.5, 0.3, 7.0, 150.25}) {
+    CHECK(tgamma(D(x)) == std::tgamma(x));
+    CHECK(lgamma(D(x)) == std::lgamma(x));
+  }
 }
 
 TEST_CASE("the first terms of each series at its special point") {
@@ -87,8 +91,9 @@ TEST_CASE("the first terms of each series at its special point") {
 }
 
 TEST_CASE("the inverse error function is accurate in its tail") {
-  const test::Exact v = boost::math::erfc_inv(test::Exact(1e-200));
-  CHECK(erfc_inv(D(1e-200, 1)).tangent() == near(static_cast<double>(-sqrt(acos(test::Exact(-1))) / 2 * exp(v * v))));
+  using Exact = boost::multiprecision::mpfr_float_100;
+  const Exact v = boost::math::erfc_inv(Exact(1e-200));
+  CHECK(erfc_inv(D(1e-200, 1)).tangent() == near(static_cast<double>(-sqrt(acos(Exact(-1))) / 2 * exp(v * v))));
 }
 
 TEST_CASE("a pole has no finite slope") {

@@ -28,7 +28,9 @@ class Random {
  public:
   explicit Random(std::uint64_t seed) : engine_(seed) {}
 
-  double between(double low, double high) { return low + (high - low) * std::ldexp(static_cast<double>(engine_() >> 11U), -53); }
+  double between(double low, double high) {
+    return low + (high - low) * std::ldexp(static_cast<double>(engine_() >> 11U), -53);
+  }
   std::size_t below(std::size_t count) { return engine_() % count; }
   double sign() { return below(2) == 0 ? -1 : 1; }
   double tangent() { return sign() * between(0.3, 0.9); }

@@ -1,4 +1,4 @@
-// Checks a table of functions against finite differences of their values in 300 digits. No slope formula enters.
+// Checks a table of functions against finite differences of their values in 400 digits. No slope formula enters.
 #pragma once
 
 #include <algorithm>
@@ -12,7 +12,8 @@
 
 namespace test {
 
-using Exact = boost::multiprecision::number<boost::multiprecision::mpfr_float_backend<300>, boost::multiprecision::et_off>;
+using Exact =
+    boost::multiprecision::number<boost::multiprecision::mpfr_float_backend<400>, boost::multiprecision::et_off>;
 
 template <class T> Exact exact(const T& x) {
   if constexpr (std::is_arithmetic_v<T>) {
@@ -28,9 +29,11 @@ class Oracle {
   Oracle(const Overload<Exact>& function, const Arguments<double>& point) : function_(&function), point_(point) {}
 
   // f(x + a s + b t + c s t), with s and t in steps.
-  [[nodiscard]] Exact along(const Arguments<double>& a, const Arguments<double>& b, const Arguments<double>& c, int s, int t) const {
+  [[nodiscard]] Exact along(const Arguments<double>& a, const Arguments<double>& b, const Arguments<double>& c, int s,
+                            int t) const {
     Arguments<Exact> x;
-    for (std::size_t i = 0; i < 3; ++i) x[i] = point_[i] + step() * (a[i] * s + step() * c[i] * s * t) + step() * b[i] * t;
+    for (std::size_t i = 0; i < 3; ++i)
+      x[i] = point_[i] + step() * (a[i] * s + step() * c[i] * s * t) + step() * b[i] * t;
     return function_->call(x);
   }
 
@@ -57,16 +60,21 @@ class Oracle {
     return out.str();
   }
 
-  [[nodiscard]] bool usable(double largest) const try {
+  [[nodiscard]] bool usable(double largest) const {
     const Exact size = abs(value());
-    return size < largest && (size > 1 / largest || size == 0);
-  } catch (const std::domain_error&) {
-    return false;
+    return size < largest && (size > 1 / largest || size == 0) && !on_a_jump();
   }
 
  private:
+  // Every large float is a whole number, where floor has no difference quotient.
+  [[nodiscard]] bool on_a_jump() const {
+    const Exact above = along({1}, {}, {}, 1, 0) - value();
+    const Exact below = value() - along({1}, {}, {}, -1, 0);
+    return abs(above - below) > abs(above + below) / 2;
+  }
+
   static const Exact& step() {
-    static const Exact h = ldexp(Exact(1), -270);
+    static const Exact h = ldexp(Exact(1), -300);
     return h;
   }
 
@@ -77,25 +85,23 @@ class Oracle {
 struct Survey {
   int points;
   double tolerance;       // Relative.
-  double allowance = 0;   // The part of the value's size that counts towards it, for slopes that pass through zero.
   double decades = 0.7;   // Arguments lie between 10^-decades and 10^decades.
   double largest = 1e30;  // Of a value, and of its reciprocal.
 };
 
 // Calls check(overload, oracle, random) at seeded points in each function's domain.
-template <class Table, class X, Overloads Which, class Check> void survey(const Survey& plan, const Check& check) {
-  const auto references = Table::template overloads<Exact>();
+template <class X, Overloads Which, class Check> void survey(const Survey& plan, const Check& check) {
+  const auto references = Elementary::overloads<Exact>();
   Random random(20270102);
-  for (const auto& overload : Table::template overloads<X, Which>()) {
+  for (const auto& overload : Elementary::overloads<X, Which>()) {
     const auto& reference = *std::ranges::find_if(
         references, [&](const auto& other) { return other.name == overload.name && other.arity == overload.arity; });
     int found = 0;
     for (int attempt = 0; attempt < 400 * plan.points && found < plan.points; ++attempt) {
       Arguments<double> point{};
       for (std::size_t i = 0; i < overload.arity; ++i) {
-        const double order = static_cast<double>(random.below(12)) / 2;
-        const double free = random.sign() * std::pow(10.0, random.between(-plan.decades, plan.decades));
-        point[i] = overload.is_parameter(i) ? order : static_cast<float>(free);  // Exact in every type.
+        const double size = std::pow(10.0, random.between(-plan.decades, plan.decades));
+        point[i] = random.sign() * static_cast<float>(size);  // Exact in every type.
       }
       const Oracle oracle(reference, point);
       if (!oracle.usable(plan.largest)) continue;
@@ -108,66 +114,51 @@ template <class Table, class X, Overloads Which, class Check> void survey(const 
 }
 
 inline void check_close(const Exact& got, const Exact& want, const Exact& scale, double tolerance) {
+  if (isnan(got) && isnan(want)) return;  // As in the exponent of a negative base.
   const auto error = static_cast<double>(abs(got - want) / (abs(want) + scale + 1e-120));
   CHECK_MESSAGE(error <= tolerance, "got ", static_cast<double>(got), ", want ", static_cast<double>(want));
 }
 
 // Each argument moves in a direction of its own, and the last direction must stay zero.
-template <class Table, class T, Overloads Which = Overloads::widest> void check_first_order(const Survey& plan) {
+template <class T, Overloads Which = Overloads::widest> void check_first_order(const Survey& plan) {
   using X = fluxion::Dual<T, 4>;
-  survey<Table, X, Which>(plan, [&](const Overload<X>& overload, const Oracle& oracle, Random& random) {
+  survey<X, Which>(plan, [&](const Overload<X>& overload, const Oracle& oracle, Random& random) {
     Arguments<X> x;
     for (std::size_t i = 0; i < 3; ++i) {
       x[i] = oracle.point()[i];
       x[i].set_tangent(i, T(static_cast<float>(random.tangent())));
     }
     const X y = overload.call(x);
-    const Exact size = abs(oracle.value());
     for (std::size_t i = 0; i < 4; ++i) {
       if (!overload.varies(i)) {
         CHECK(y.tangent(i) == 0);
       } else {
-        check_close(exact(y.tangent(i)), oracle.partial(i) * exact(x[i].tangent(i)), size * plan.allowance, plan.tolerance);
+        check_close(exact(y.tangent(i)), oracle.partial(i) * exact(x[i].tangent(i)), 0, plan.tolerance);
       }
     }
   });
 }
 
-template <class Table, Overloads Which> void check_second_order(const Survey& plan) {
+template <Overloads Which> void check_second_order(const Survey& plan) {
   using D = fluxion::Dual<double>;
   using X = fluxion::Dual<D>;
-  survey<Table, X, Which>(plan, [&](const Overload<X>& overload, const Oracle& oracle, Random& random) {
+  survey<X, Which>(plan, [&](const Overload<X>& overload, const Oracle& oracle, Random& random) {
     Arguments<double> a{};
     Arguments<double> b{};
     Arguments<double> c{};
     Arguments<X> x;
     for (std::size_t i = 0; i < 3; ++i) {
-      if (overload.varies(i)) std::tie(a[i], b[i], c[i]) = std::tuple{random.tangent(), random.tangent(), random.tangent()};
+      if (overload.varies(i))
+        std::tie(a[i], b[i], c[i]) = std::tuple{random.tangent(), random.tangent(), random.tangent()};
       x[i] = X(D(oracle.point()[i], a[i]), D(b[i], c[i]));
     }
     const X y = overload.call(x);
-    Exact scale = abs(oracle.value()) * plan.allowance;  // Terms of a sum may cancel.
+    Exact scale = 0;  // Terms of a sum may cancel.
     for (std::size_t i = 0; i < 3; ++i) scale += overload.varies(i) ? abs(oracle.partial(i)) : 0;
     check_close(y.primal().tangent(), oracle.first(a), scale, plan.tolerance);
     check_close(y.tangent().primal(), oracle.first(b), scale, plan.tolerance);
     check_close(y.tangent().tangent(), oracle.second(a, b, c), scale, plan.tolerance);
   });
-}
-
-// At poles, ends of domains, infinities and NaN: no exception, and no derivative that was not asked for.
-template <class Table> void check_zero_tangents_stay_zero() {
-  using X = fluxion::Dual<fluxion::Dual<double, 2>, 2>;
-  const std::array awkward{0.0, -0.0, 1.0, -1.0, 2.0, 0.5, 1e-320, 800.0, -800.0, inf, -inf, nan};
-  for (const auto& overload : Table::template overloads<X>()) {
-    for (std::size_t k = 0; k < awkward.size() * awkward.size(); ++k) {
-      const Arguments<double> point{awkward[k % awkward.size()], awkward[k / awkward.size()], awkward[k * 5 % awkward.size()]};
-      Arguments<X> x;
-      for (std::size_t i = 0; i < 3; ++i) x[i] = overload.is_parameter(i) ? X(1 + k % 3) : X::variable(X::Primal::variable(point[i], 0), 0);
-      INFO(overload.name, " at ", x[0], ' ', x[1], ' ', x[2]);
-      const X y = overload.call(x);
-      CHECK((y.primal().tangent(1) == 0 && y.tangent(0).tangent(1) == 0 && fluxion::is_zero(y.tangent(1))));
-    }
-  }
 }
 
 }  // namespace test

@@ -74,8 +74,9 @@ template <class X, class P, class F>
 using OutputOf = decltype(call<P>(std::declval<F&>(), std::declval<const Holder<X, P>&>()));
 
 template <class X, class U> FLUXION_INLINE X as_input(const U& coordinate) {
-  static_assert(ConstantOf<U, X>, "fluxion: the function's number type cannot carry this point's derivatives. Make "
-                                  "the function generic: give it `const auto&` parameters");
+  static_assert(ConstantOf<U, X>,
+                "fluxion: the function's number type cannot carry this point's derivatives. Make "
+                "the function generic: give it `const auto&` parameters");
   return X(coordinate);
 }
 
@@ -88,7 +89,8 @@ template <class X, class U> FLUXION_INLINE decltype(auto) as_output(const U& out
 }
 
 // Calls the function, and `use` on its outputs as a range.
-template <class P, class F, class H, class Use> FLUXION_INLINE auto with_outputs(F& f, const H& holder, const Use& use) {
+template <class P, class F, class H, class Use>
+FLUXION_INLINE auto with_outputs(F& f, const H& holder, const Use& use) {
   const auto output = call<P>(f, holder);
   return use(Kind<std::remove_const_t<decltype(output)>>::evaluated(output));
 }

@@ -21,7 +21,8 @@ template <class C> FLUXION_INLINE constexpr decltype(auto) at(C& container, std:
 // A short loop is written out, so that the numbers that it indexes can stay in registers.
 template <std::size_t Extent, class F> FLUXION_INLINE void each_index(std::size_t size, const F& f) {
   if constexpr (Extent <= 16) {
-    [&]<std::size_t... I>(std::index_sequence<I...> /*indices*/) FLUXION_INLINE_LAMBDA { (f(I), ...); }(std::make_index_sequence<Extent>{});
+    [&]<std::size_t... I>(std::index_sequence<I...> /*indices*/)
+        FLUXION_INLINE_LAMBDA { (f(I), ...); }(std::make_index_sequence<Extent>{});
   } else {
     for (std::size_t i = 0; i < size; ++i) f(i);
   }
@@ -38,7 +39,8 @@ template <std::size_t Extent> struct StandardKind {
   using Results = StandardResults;
 
   // The container that holds the library's numbers, and what the function is given of it.
-  template <class X> using Holder = std::conditional_t<Extent == dynamic, std::vector<X>, std::array<X, Extent == dynamic ? 0 : Extent>>;
+  template <class X>
+  using Holder = std::conditional_t<Extent == dynamic, std::vector<X>, std::array<X, Extent == dynamic ? 0 : Extent>>;
   template <class H> FLUXION_INLINE static const H& argument(const H& holder) { return holder; }
 
   // A function's output, as a range.

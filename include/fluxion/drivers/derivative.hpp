@@ -8,7 +8,8 @@ namespace fluxion {
 namespace detail {
 
 inline void check_direction_size(std::size_t point, std::size_t direction) {
-  if (point != direction) fail<std::invalid_argument>("the point has ", point, " entries but the direction has ", direction);
+  if (point != direction)
+    fail<std::invalid_argument>("the point has ", point, " entries but the direction has ", direction);
 }
 
 template <class Result, class Direction> struct OneDirection {

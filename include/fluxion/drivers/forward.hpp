@@ -3,6 +3,7 @@
 
 #include "../numbers/dual_algebra.hpp"
 #include "arguments.hpp"
+#include "flatten.hpp"
 #include "level.hpp"
 
 namespace fluxion {
@@ -49,23 +50,8 @@ template <class X, Memory M, class F, class P> void refuse_captured_tangents(F& 
       [&](const auto& inputs) { with_outputs<P>(f, inputs, check); });
 }
 
-// Clang's flatten reaches only the calls that stand in the function itself.
-template <class F> struct Flattened {
-  F* f;
-
-  template <class... Args>
-  [[gnu::flatten]] FLUXION_INLINE auto operator()(const Args&... args) const -> decltype((*f)(args...)) {
-    return (*f)(args...);
-  }
-};
-
-// With the whole function in one body, the zeros of the seeds fold away.
-template <class X, Memory M, class Job, class F, class P> [[gnu::flatten]] inline bool run_flattened(Job job, F& f, const P& x) {
-  const Flattened<F> flattened{&f};
-  return job.template run<X, M>(flattened, x);
-}
-
-template <class X, Memory M, class Job, class F, class P> [[gnu::cold, gnu::noinline]] void run_again(Job job, F& f, const P& x) {
+template <class X, Memory M, class Job, class F, class P>
+[[gnu::cold, gnu::noinline]] void run_again(Job job, F& f, const P& x) {
   job.template run<X, M>(f, x);
 }
 
@@ -73,7 +59,8 @@ template <class X, Memory M, class Job, class F, class P> [[gnu::cold, gnu::noin
 template <class F, class T, class P, std::size_t N, bool OnePass> struct Forward {
   static constexpr bool optimistic = !Concrete<F> && std::floating_point<T> && is_small<P> && OnePass;
 
-  using X = std::conditional_t<optimistic, Dual<T, N, Optimistic<Level<std::decay_t<F>>>>, typename DualFor<F, T, N>::type>;
+  using X =
+      std::conditional_t<optimistic, Dual<T, N, Optimistic<Level<std::decay_t<F>>>>, typename DualFor<F, T, N>::type>;
   using Primal = typename X::Primal;
   using Output = OutputOf<X, P, F>;
   using Results = ResultsFor<P, Output>;
@@ -83,7 +70,10 @@ template <class F, class T, class P, std::size_t N, bool OnePass> struct Forward
     using Narrow = typename DualFor<F, T, 1>::type;
     const Claim<Narrow> claim;
     if constexpr (optimistic) {
-      if (run_flattened<X, M>(job, f, x)) [[unlikely]] run_again<Narrow, M>(job, f, x);
+      const auto attempt = [&](const auto& function)
+                               FLUXION_INLINE_LAMBDA { return job.template run<X, M>(function, x); };
+      if (flattened<(N > 2)>(f, attempt)) [[unlikely]]
+        run_again<Narrow, M>(job, f, x);
     } else {
       if constexpr (Concrete<F>) refuse_captured_tangents<X, M>(f, x);
       job.template run<X, M>(f, x);
@@ -92,14 +82,15 @@ template <class F, class T, class P, std::size_t N, bool OnePass> struct Forward
 };
 
 // Calls `store(i, y)` on each output. For optimistic duals, says whether a tangent is NaN.
-template <class X, class Outputs, class Store> FLUXION_INLINE bool each_output(const Outputs& outputs, const Store& store) {
+template <class X, class Outputs, class Store>
+FLUXION_INLINE bool each_output(const Outputs& outputs, const Store& store) {
   auto total = Algebra<X>::Tangents::zero();
   each_index<Kind<Outputs>::extent>(length(outputs), [&](std::size_t i) FLUXION_INLINE_LAMBDA {
     const X& y = as_output<X>(at(outputs, i));
-    if constexpr (is_optimistic<X>) total = total + Algebra<X>::tangents(y);
+    if constexpr (Algebra<X>::optimistic) total = total + Algebra<X>::tangents(y);
     store(i, y);
   });
-  if constexpr (is_optimistic<X>) return total.sums_to_nan();
+  if constexpr (Algebra<X>::optimistic) return total.sums_to_nan();
   return false;
 }
 

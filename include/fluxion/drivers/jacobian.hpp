@@ -7,19 +7,22 @@
 namespace fluxion {
 namespace detail {
 
-template <class T, class V> FLUXION_INLINE Strided<T> prepare(GradientResult<T, V>& result, std::size_t /*rows*/, std::size_t columns) {
+template <class T, class V>
+FLUXION_INLINE Strided<T> prepare(GradientResult<T, V>& result, std::size_t /*rows*/, std::size_t columns) {
   resize(result.gradient, columns);
   return {result.gradient.data(), 0, 1};
 }
 
-template <class V, class M> FLUXION_INLINE auto prepare(JacobianResult<V, M>& result, std::size_t rows, std::size_t columns) {
+template <class V, class M>
+FLUXION_INLINE auto prepare(JacobianResult<V, M>& result, std::size_t rows, std::size_t columns) {
   resize(result.value, rows);
   resize(result.jacobian, rows, columns);
   return strided(result.jacobian);
 }
 
 inline void check_same_outputs(std::size_t before, std::size_t now) {
-  if (now != before) fail<std::length_error>("the function returned ", before, " outputs in one pass and ", now, " in the next");
+  if (now != before)
+    fail<std::length_error>("the function returned ", before, " outputs in one pass and ", now, " in the next");
 }
 
 template <class Result> struct AllColumns {
@@ -71,7 +74,8 @@ template <std::size_t Width, class F, class P, class T = Common<Element<P>>, std
 using Chunked = Forward<F, T, P, N, Kind<P>::extent <= N>;
 
 template <class Driver, class P> struct GradientOf {
-  static_assert(Real<typename Driver::Output>, "fluxion: gradient needs a function that returns one number. For several, use jacobian");
+  static_assert(Real<typename Driver::Output>,
+                "fluxion: gradient needs a function that returns one number. For several, use jacobian");
   using T = typename Driver::Primal;
   using type = GradientResult<T, typename Driver::Results::template Vector<T, Kind<P>::extent>>;
 };
@@ -109,7 +113,8 @@ template <std::size_t Width = automatic, class F, Real First, Real... Rest>
 /// Refills an earlier result.
 template <std::size_t Width = automatic, class F, Point P, class T, class V>
 GradientResult<T, V>& gradient(F&& f, const P& x, GradientResult<T, V>& earlier) {
-  static_assert(std::same_as<GradientResult<T, V>, detail::GradientFor<Width, F, P>>, "fluxion: refill a result of the same kind of call");
+  static_assert(std::same_as<GradientResult<T, V>, detail::GradientFor<Width, F, P>>,
+                "fluxion: refill a result of the same kind of call");
   detail::fill_columns<Width, detail::Memory::kept>(f, x, earlier);
   return earlier;
 }
@@ -128,7 +133,8 @@ template <std::size_t Width = automatic, class F, Real First, Real... Rest>
 
 template <std::size_t Width = automatic, class F, Point P, class V, class M>
 JacobianResult<V, M>& jacobian(F&& f, const P& x, JacobianResult<V, M>& earlier) {
-  static_assert(std::same_as<JacobianResult<V, M>, detail::JacobianFor<Width, F, P>>, "fluxion: refill a result of the same kind of call");
+  static_assert(std::same_as<JacobianResult<V, M>, detail::JacobianFor<Width, F, P>>,
+                "fluxion: refill a result of the same kind of call");
   detail::fill_columns<Width, detail::Memory::kept>(f, x, earlier);
   return earlier;
 }

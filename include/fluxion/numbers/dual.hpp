@@ -37,8 +37,9 @@ template <Real T, std::size_t N, class Tag> class Dual {
 
   template <detail::ConvertsTo<T> P, detail::ConvertsTo<T> D>
   FLUXION_INLINE constexpr Dual(const P& primal, const D& tangent) : Dual(primal) {
-    static_assert(N == 1, "fluxion: with several directions, write Dual<T, N>::variable(x, direction), or give every "
-                          "tangent: Dual<T, N>(x, {1, 0, 0})");
+    static_assert(N == 1,
+                  "fluxion: with several directions, write Dual<T, N>::variable(x, direction), or give every "
+                  "tangent: Dual<T, N>(x, {1, 0, 0})");
     tangents_.set(0, static_cast<T>(tangent));
   }
 

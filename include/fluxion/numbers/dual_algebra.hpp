@@ -11,12 +11,14 @@ namespace fluxion::detail {
 // it, and repeats with guarded duals any call that gave a NaN.
 template <class Tag> struct Optimistic;
 
-template <class X> inline constexpr bool is_optimistic = false;
-template <class T, std::size_t N, class Tag> inline constexpr bool is_optimistic<Dual<T, N, Optimistic<Tag>>> = true;
+template <class Tag> inline constexpr bool is_optimistic = false;
+template <class Tag> inline constexpr bool is_optimistic<Optimistic<Tag>> = true;
 
 template <class T, std::size_t N, class Tag> struct Algebra<Dual<T, N, Tag>> {
   using X = Dual<T, N, Tag>;
-  using Tangents = detail::Tangents<T, N>;
+  using Tangents = typename X::Tangents;
+
+  static constexpr bool optimistic = is_optimistic<Tag>;
 
   // In hardware one test of the slope is cheaper than a test of each tangent. In other types a product costs so
   // much more than a test that skipping each zero is the faster way as well as the safe one.
@@ -45,20 +47,20 @@ template <class T, std::size_t N, class Tag> struct Algebra<Dual<T, N, Tag>> {
   FLUXION_INLINE static constexpr X multiply(const X& a, const X& b) {
     T v = a.primal_ * b.primal_;
     if constexpr (tests_slope) {
-      if (is_optimistic<X> || finite_bits(v)) [[likely]] {
+      if (optimistic || finite_bits(v)) [[likely]] {
         return X(a.tangents_.times_finite(b.primal_) + b.tangents_.times_finite(a.primal_), v);
       }
     }
     return X(a.tangents_.times_any(b.primal_) + b.tangents_.times_any(a.primal_), static_cast<T&&>(v));
   }
   template <class C> FLUXION_INLINE static constexpr X multiply(const X& a, const C& b) {
-    return X(is_optimistic<X> ? a.tangents_.times_finite(b) : scaled(a.tangents_, b), a.primal_ * b);
+    return X(multiplied(a.tangents_, b), a.primal_ * b);
   }
 
   // d(a / b) = (da - v db) / b, which has no b^2 to overflow. The primal is a true division: 49 * (1/49) is not 1.
   FLUXION_INLINE static constexpr X divide(const X& a, const X& b) {
     T v = a.primal_ / b.primal_;
-    Tangents tangents = divided(a.tangents_ - scaled(b.tangents_, v), b.primal_);
+    Tangents tangents = divided(a.tangents_ - multiplied(b.tangents_, v), b.primal_);
     return X(static_cast<Tangents&&>(tangents), static_cast<T&&>(v));
   }
   template <class C> FLUXION_INLINE static constexpr X divide(const X& a, const C& b) {
@@ -66,7 +68,7 @@ template <class T, std::size_t N, class Tag> struct Algebra<Dual<T, N, Tag>> {
   }
   template <class C> FLUXION_INLINE static constexpr X divide(const C& a, const X& b) {
     T v = a / b.primal_;
-    Tangents tangents = divided(scaled(b.tangents_, T(-v)), b.primal_);
+    Tangents tangents = divided(multiplied(b.tangents_, T(-v)), b.primal_);
     return X(static_cast<Tangents&&>(tangents), static_cast<T&&>(v));
   }
 
@@ -91,15 +93,26 @@ template <class T, std::size_t N, class Tag> struct Algebra<Dual<T, N, Tag>> {
  private:
   template <class S> FLUXION_INLINE static constexpr Tangents scaled(const Tangents& tangents, const S& slope) {
     if constexpr (tests_slope) {
-      if (finite_bits(slope)) [[likely]] return tangents.times_finite(slope);
+      if (finite_bits(slope)) [[likely]]
+        return tangents.times_finite(slope);
     }
     return tangents.times_any(slope);
+  }
+
+  // An infinite slope is an everyday event, as in sqrt(max(x, 0)), so it is always guarded. An infinite factor is not.
+  template <class S> FLUXION_INLINE static constexpr Tangents multiplied(const Tangents& tangents, const S& factor) {
+    if constexpr (optimistic) {
+      return tangents.times_finite(factor);
+    } else {
+      return scaled(tangents, factor);
+    }
   }
 
   template <class S> FLUXION_INLINE static constexpr Tangents divided(const Tangents& tangents, const S& divisor) {
     if constexpr (tests_slope) {
       const T inverse = 1 / divisor;
-      if (normal_bits(inverse)) [[likely]] return tangents.times_finite(inverse);
+      if (normal_bits(inverse)) [[likely]]
+        return tangents.times_finite(inverse);
     }
     return tangents.over_any(divisor);
   }

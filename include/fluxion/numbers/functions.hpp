@@ -5,18 +5,18 @@
 #include "comparisons.hpp"
 #include "operators.hpp"
 
-#define FLUXION_DEFINE_FOR_NUMBERS(function, Rule, arity)                 \
-  template <class... Args>                                                \
-    requires(sizeof...(Args) == (arity) && Operands<Args...>)             \
+#define FLUXION_DEFINE_FOR_NUMBERS(function, Rule, arity)                  \
+  template <class... Args>                                                 \
+    requires(sizeof...(Args) == (arity) && Operands<Args...>)              \
   FLUXION_INLINE constexpr Common<Args...> function(const Args&... args) { \
-    return chain(rules::Rule{}, args...);                                 \
+    return chain(rules::Rule{}, args...);                                  \
   }
 
-#define FLUXION_DEFINE_FOR_REALS(function, Rule, arity)                   \
-  template <Real... Args>                                                 \
-    requires(sizeof...(Args) == (arity))                                  \
+#define FLUXION_DEFINE_FOR_REALS(function, Rule, arity)                    \
+  template <Real... Args>                                                  \
+    requires(sizeof...(Args) == (arity))                                   \
   FLUXION_INLINE constexpr Common<Args...> function(const Args&... args) { \
-    return chain(rules::Rule{}, args...);                                 \
+    return chain(rules::Rule{}, args...);                                  \
   }
 
 namespace fluxion {

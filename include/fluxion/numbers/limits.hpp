@@ -5,8 +5,7 @@
 #include "../rules/number.hpp"
 
 /// The limits of the plain type, as constants.
-template <fluxion::Number X>
-class std::numeric_limits<X> : public std::numeric_limits<fluxion::Scalar<X>> {
+template <fluxion::Number X> class std::numeric_limits<X> : public std::numeric_limits<fluxion::Scalar<X>> {
   using Plain = std::numeric_limits<fluxion::Scalar<X>>;
 
  public:

@@ -11,7 +11,9 @@ namespace fluxion::detail {
 template <class T, std::size_t N> class Tangents {
   // The padding depends on T and N alone, so that the layout is the same under all compiler flags.
   static constexpr std::size_t unit = SimdElement<T> && N > 1 ? (N * sizeof(T) <= 16 ? 16 : 32) / sizeof(T) : 1;
-  static constexpr std::size_t width = !FLUXION_SIMD ? 1 : unit * sizeof(T) <= register_bytes || unit == 1 ? unit : unit / 2;
+  static constexpr std::size_t width = !FLUXION_SIMD                                     ? 1
+                                       : unit * sizeof(T) <= register_bytes || unit == 1 ? unit
+                                                                                         : unit / 2;
   static constexpr std::size_t count = (N + unit - 1) / unit * unit / width;
 
   // Blocks stay in registers only when each is named by a constant index.
@@ -27,7 +29,8 @@ template <class T, std::size_t N> class Tangents {
 
   template <class F, std::same_as<Tangents>... Inputs>
   FLUXION_INLINE static constexpr Tangents map(const F& f, const Inputs&... inputs) {
-    const auto at = [&](std::size_t i) FLUXION_INLINE_LAMBDA { return i * width < N ? f(inputs.blocks[i]...) : Part::zero(); };
+    const auto at = [&](std::size_t i)
+                        FLUXION_INLINE_LAMBDA { return i * width < N ? f(inputs.blocks[i]...) : Part::zero(); };
     if constexpr (unrolled) {
       return generate(at, std::make_index_sequence<count>{});
     } else {
@@ -42,7 +45,10 @@ template <class T, std::size_t N> class Tangents {
   }
 
   FLUXION_INLINE constexpr Tangents taken() {
-    if constexpr (SimdElement<T> && unrolled) return copy(); else return static_cast<Tangents&&>(*this);
+    if constexpr (SimdElement<T> && unrolled)
+      return copy();
+    else
+      return static_cast<Tangents&&>(*this);
   }
   // Block by block: GCC copies a whole aggregate through memory.
   FLUXION_INLINE constexpr Tangents copy() const {

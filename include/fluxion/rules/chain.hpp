@@ -41,9 +41,10 @@ FLUXION_INLINE constexpr auto stated_slope(const R& rule, const All&... all) {
   if constexpr (requires { rule.slope(Wrt<I>{}, all...); }) {
     return rule.slope(Wrt<I>{}, all...);
   } else {
-    static_assert(sizeof...(all) == 2 && requires { rule.slope(all...); },
-                  "fluxion: the rule has no slope in this argument for this number type. Pass a plain number there, "
-                  "or give the rule a slope that is a template over the number type");
+    static_assert(
+        sizeof...(all) == 2 && requires { rule.slope(all...); },
+        "fluxion: the rule has no slope in this argument for this number type. Pass a plain number there, "
+        "or give the rule a slope that is a template over the number type");
     return rule.slope(all...);
   }
 }

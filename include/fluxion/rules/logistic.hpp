@@ -35,13 +35,24 @@ struct LogAddExp {
     return choose(x < y, y, x) + log1p(exp(-abs(gap(x, y))));
   }
   template <class T> FLUXION_INLINE static T slope(Wrt<0>, const T& x, const T& y, const T& /*v*/) {
-    return chain(Logistic{}, gap(x, y));
+    return share(x, y);
   }
   template <class T> FLUXION_INLINE static T slope(Wrt<1>, const T& x, const T& y, const T& /*v*/) {
-    return chain(Logistic{}, gap(y, x));
+    return share(y, x);
   }
 
  private:
+  // s(x - y). A tiny share magnifies the rounding of x - y, so what that loses is recovered and put back.
+  template <class T> FLUXION_INLINE static T share(const T& x, const T& y) {
+    const T d = gap(x, y);
+    const auto lost = [&] {
+      const T rounded_y = x - d;
+      return T((x - (d + rounded_y)) + (rounded_y - y));
+    };
+    const T s = chain(Logistic{}, d);
+    return s * (1 + (1 - s) * choose(both(isfinite(x), isfinite(d)), lost, 0));
+  }
+
   // Two log-probabilities of -inf are a tie, not a NaN.
   template <class T> FLUXION_INLINE static T gap(const T& x, const T& y) {
     return choose(both(isinf(x), x == y), 0, T(x - y));

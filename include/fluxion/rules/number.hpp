@@ -31,8 +31,8 @@ concept Number = detail::is_number<X>;
 /// A built-in or multiprecision number, which carries no derivatives. (mpfr_float has a radix, but denies that its
 /// limits are specialised.)
 template <class T>
-concept Plain =
-    !Number<T> && (std::is_arithmetic_v<T> || (std::is_class_v<T> && std::numeric_limits<detail::Evaluated<T>>::radix > 0));
+concept Plain = !Number<T> && (std::is_arithmetic_v<T> ||
+                               (std::is_class_v<T> && std::numeric_limits<detail::Evaluated<T>>::radix > 0));
 
 template <class T>
 concept Real = Number<T> || Plain<T>;

@@ -45,7 +45,7 @@ struct Pow {
  private:
   // A power of x vanishes faster than ln x grows.
   template <class T> FLUXION_INLINE static T times_log(const T& power, const T& x) {
-    return choose(is_zero(power), 0, [&] { return T(power * log(x)); });
+    return choose(both(is_zero(power), x >= 0), 0, [&] { return T(power * log(x)); });
   }
 };
 

@@ -4,11 +4,23 @@
 
 namespace fluxion::rules {
 
+#if defined(__clang__) && defined(__GLIBC__) && !defined(__CUDACC__)
+// GCC merges a sine and a cosine into one call by itself. Clang does not, and repeats calls that might set errno.
+[[gnu::const, gnu::noinline]] inline ValueAndSlope<double> sine_and_cosine(double x) {
+  ValueAndSlope<double> both{};
+  ::sincos(x, &both.value, &both.slope);
+  return both;
+}
+#endif
+
+template <class T> FLUXION_INLINE ValueAndSlope<T> sine_and_cosine(const T& x) { return {sin(x), cos(x)}; }
+
 // (sin x)' = cos x
 struct Sin {
   static constexpr const char* name = "sin";
   template <class T> FLUXION_INLINE static T value(const T& x) { return sin(x); }
   template <class T> FLUXION_INLINE static T slope(const T& x, const T& /*v*/) { return cos(x); }
+  template <class T> FLUXION_INLINE static ValueAndSlope<T> value_and_slope(const T& x) { return sine_and_cosine(x); }
 };
 
 // (cos x)' = -sin x
@@ -16,6 +28,10 @@ struct Cos {
   static constexpr const char* name = "cos";
   template <class T> FLUXION_INLINE static T value(const T& x) { return cos(x); }
   template <class T> FLUXION_INLINE static T slope(const T& x, const T& /*v*/) { return -sin(x); }
+  template <class T> FLUXION_INLINE static ValueAndSlope<T> value_and_slope(const T& x) {
+    const auto [sine, cosine] = sine_and_cosine(x);
+    return {cosine, -sine};
+  }
 };
 
 // (tan x)' = 1 + tan^2 x

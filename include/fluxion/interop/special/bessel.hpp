@@ -16,7 +16,7 @@ template <class Family, int Down, int Up> struct Cylindrical {
   int derivative = 0;
 
   template <class T> [[nodiscard]] T value(const T& n, const T& x) const {
-    if (isnan(n) || isnan(x)) return n + x;
+    if (!isfinite(n)) return std::numeric_limits<T>::quiet_NaN();
     T sum = 0;
     T weight = pow(T(Down) / 2, T(derivative));
     for (int j = 0; j <= derivative; ++j) {
@@ -32,23 +32,29 @@ template <class Family, int Down, int Up> struct Cylindrical {
 
 struct FirstKind {
   static constexpr const char* name = "cyl_bessel_j";
-  template <class T> static T at(const T& n, const T& x) { return boost::math::cyl_bessel_j(n, x, Quiet{}); }
+  template <class T> static T at(const T& n, const T& x) {
+    return with_limit<T>(x, 0, [&] { return boost::math::cyl_bessel_j(n, x, Quiet{}); });
+  }
 };
 struct SecondKind {
   static constexpr const char* name = "cyl_neumann";
-  template <class T> static T at(const T& n, const T& x) { return boost::math::cyl_neumann(n, x, Quiet{}); }
+  template <class T> static T at(const T& n, const T& x) {
+    return with_limit<T>(x, 0, [&] { return boost::math::cyl_neumann(n, x, Quiet{}); });
+  }
 };
 struct ModifiedFirstKind {
   static constexpr const char* name = "cyl_bessel_i";
   template <class T> static T at(const T& n, const T& x) {
     // Boost gives 0 at x = 0 for a negative order, where a fractional one has a pole.
-    if (x == 0 && n < 0 && trunc(n) != n) return std::numeric_limits<T>::infinity();
-    return boost::math::cyl_bessel_i(n, x, Quiet{});
+    if (x == 0 && n < 0 && trunc(n) != n) return infinity<T>();
+    return with_limit(x, x, [&] { return boost::math::cyl_bessel_i(n, x, Quiet{}); });
   }
 };
 struct ModifiedSecondKind {
   static constexpr const char* name = "cyl_bessel_k";
-  template <class T> static T at(const T& n, const T& x) { return boost::math::cyl_bessel_k(n, x, Quiet{}); }
+  template <class T> static T at(const T& n, const T& x) {
+    return with_limit<T>(x, 0, [&] { return boost::math::cyl_bessel_k(n, x, Quiet{}); });
+  }
 };
 
 using BesselJ = Cylindrical<FirstKind, 1, -1>;
@@ -62,7 +68,7 @@ template <class Family> struct Spherical {
   int derivative = 0;
 
   template <class T> [[nodiscard]] T value(const T& order, const T& x) const {
-    if (isnan(x)) return x;
+    if (!isfinite(x)) return 1 / x;
     if (derivative == 0) return Family::at(static_cast<unsigned>(degree(order)), x);
     int lowest = degree(order) - derivative;
     std::vector<T> row;  // Every other order from `lowest` up. A negative one has weight 0.
@@ -84,7 +90,15 @@ template <class Family> struct Spherical {
 
 struct SphericalFirstKind {
   static constexpr const char* name = "sph_bessel";
-  template <class T> static T at(unsigned n, const T& x) { return boost::math::sph_bessel(n, x, Quiet{}); }
+  template <class T> static T at(unsigned n, const T& x) {
+    if constexpr (std::floating_point<T>) {
+      return boost::math::sph_bessel(n, x, Quiet{});
+    } else {
+      // Boost 1.74's sph_bessel does not compile for numbers with expression templates.
+      if (x == 0) return T(n == 0 ? 1 : 0);
+      return sqrt(pi(x) / (2 * x)) * FirstKind::at(T(n + 0.5), x);
+    }
+  }
 };
 struct SphericalSecondKind {
   static constexpr const char* name = "sph_neumann";
@@ -112,7 +126,7 @@ struct Sinc {
 template <class Family, bool Prime> struct Airy {
   static constexpr const char* name = Prime ? Family::prime_name : Family::name;
   template <class T> static T value(const T& x) {
-    return unless_nan(x, [&] { return Prime ? Family::prime_at(x) : Family::at(x); });
+    return with_limit(x, Family::template limit<T>(), [&] { return Prime ? Family::prime_at(x) : Family::at(x); });
   }
   template <class T> static T slope(const T& x, const T& /*v*/) {
     const T other = chain(Airy<Family, !Prime>{}, x);
@@ -123,12 +137,14 @@ template <class Family, bool Prime> struct Airy {
 struct DecayingAiry {
   static constexpr const char* name = "airy_ai";
   static constexpr const char* prime_name = "airy_ai_prime";
+  template <class T> static T limit() { return T(0); }
   template <class T> static T at(const T& x) { return boost::math::airy_ai(x, Quiet{}); }
   template <class T> static T prime_at(const T& x) { return boost::math::airy_ai_prime(x, Quiet{}); }
 };
 struct GrowingAiry {
   static constexpr const char* name = "airy_bi";
   static constexpr const char* prime_name = "airy_bi_prime";
+  template <class T> static T limit() { return infinity<T>(); }
   template <class T> static T at(const T& x) { return boost::math::airy_bi(x, Quiet{}); }
   template <class T> static T prime_at(const T& x) { return boost::math::airy_bi_prime(x, Quiet{}); }
 };

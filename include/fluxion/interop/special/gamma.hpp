@@ -13,8 +13,7 @@ using std::lgamma, std::tgamma;
 struct Polygamma {
   static constexpr const char* name = "polygamma";
   template <class T> static T value(const T& n, const T& x) {
-    if (isinf(x) && x > 0) return degree(n) == 0 ? x : T(0);
-    return unless_nan(x, [&] { return boost::math::polygamma(degree(n), x, Quiet{}); });
+    return with_limit<T>(x, degree(n) == 0 ? x : T(0), [&] { return boost::math::polygamma(degree(n), x, Quiet{}); });
   }
   template <class T> static T slope(Wrt<1>, const T& n, const T& x, const T& /*v*/) {
     return chain(Polygamma{}, Scalar<T>(primal(n) + 1), x);

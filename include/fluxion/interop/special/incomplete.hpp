@@ -12,8 +12,7 @@ namespace fluxion::rules {
 struct GammaDensity {
   static constexpr const char* name = "gamma_p_derivative";
   template <class T> static T value(const T& a, const T& x) {
-    if (isinf(x) && x > 0) return T(0);
-    return unless_nan<T>(a + x, [&] { return boost::math::gamma_p_derivative(a, x, Quiet{}); });
+    return with_limit<T>(a + x, 0, [&] { return boost::math::gamma_p_derivative(a, x, Quiet{}); });
   }
   template <class T> static T slope(Wrt<1>, const T& a, const T& x, const T& v) {
     const Scalar<T> p = primal(a) - 1;
@@ -26,8 +25,7 @@ struct GammaDensity {
 struct GammaP {
   static constexpr const char* name = "gamma_p";
   template <class T> static T value(const T& a, const T& x) {
-    if (isinf(x) && x > 0) return T(1);
-    return unless_nan<T>(a + x, [&] { return boost::math::gamma_p(a, x, Quiet{}); });
+    return with_limit<T>(a + x, 1, [&] { return boost::math::gamma_p(a, x, Quiet{}); });
   }
   template <class T> static T slope(Wrt<1>, const T& a, const T& x, const T& /*v*/) {
     return chain(GammaDensity{}, primal(a), x);
@@ -38,8 +36,7 @@ struct GammaP {
 struct GammaQ {
   static constexpr const char* name = "gamma_q";
   template <class T> static T value(const T& a, const T& x) {
-    if (isinf(x) && x > 0) return T(0);
-    return unless_nan<T>(a + x, [&] { return boost::math::gamma_q(a, x, Quiet{}); });
+    return with_limit<T>(a + x, 0, [&] { return boost::math::gamma_q(a, x, Quiet{}); });
   }
   template <class T> static T slope(Wrt<1> i, const T& a, const T& x, const T& v) { return -GammaP::slope(i, a, x, v); }
 };
@@ -48,8 +45,7 @@ struct GammaQ {
 struct LowerGamma {
   static constexpr const char* name = "tgamma_lower";
   template <class T> static T value(const T& a, const T& x) {
-    if (isinf(x) && x > 0) return tgamma(a);
-    return unless_nan<T>(a + x, [&] { return boost::math::tgamma_lower(a, x, Quiet{}); });
+    return with_limit<T>(a + x, tgamma(a), [&] { return boost::math::tgamma_lower(a, x, Quiet{}); });
   }
   template <class T> static T slope(Wrt<1> i, const T& a, const T& x, const T& v) {
     const Scalar<T> whole = chain(Tgamma{}, primal(a));
@@ -63,8 +59,7 @@ struct LowerGamma {
 struct UpperGamma {
   static constexpr const char* name = "tgamma";
   template <class T> static T value(const T& a, const T& x) {
-    if (isinf(x) && x > 0) return T(0);
-    return unless_nan<T>(a + x, [&] { return boost::math::tgamma(a, x, Quiet{}); });
+    return with_limit<T>(a + x, 0, [&] { return boost::math::tgamma(a, x, Quiet{}); });
   }
   template <class T> static T slope(Wrt<1> i, const T& a, const T& x, const T& v) {
     return -LowerGamma::slope(i, a, x, v);
@@ -83,7 +78,8 @@ struct BetaDensity {
     const Scalar<T> q = primal(b) - 1;
     const T y = 1 - x;
     const auto at_an_end = [&] {
-      return T((monomial_slope(x, p) * pow(y, q) - pow(x, p) * monomial_slope(y, q)) / chain(Beta{}, primal(a), primal(b)));
+      return T((monomial_slope(x, p) * pow(y, q) - pow(x, p) * monomial_slope(y, q)) /
+               chain(Beta{}, primal(a), primal(b)));
     };
     return choose(either(x == 0, y == 0), at_an_end, [&] { return T(v * (p / x - q / y)); });
   }
@@ -122,7 +118,8 @@ struct IncompleteBeta {
   }
 };
 
-// 1 / bell(v), where erfc |v| = tail. Far out, bell magnifies the rounding of v by 2 v^2. So does erfc, which cancels it.
+// 1 / bell(v), where erfc |v| = tail. Far out, bell magnifies the rounding of v by 2 v^2. So does erfc, which cancels
+// it.
 template <class T> T inverse_bell(const T& v, const T& tail) {
   const auto correction = [&] { return T(chain(Erfc{}, T(abs(v))) / tail); };
   return choose(both(abs(v) > 1, isnormal(tail)), correction, 1) / bell(v);

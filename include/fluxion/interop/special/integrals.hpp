@@ -38,14 +38,16 @@ template <class T, class Closed> T elliptic_slope(const T& k, int sign, int a, c
 template <bool Second> struct Elliptic {
   static constexpr const char* name = Second ? "ellint_2" : "ellint_1";
   template <class T> static T value(const T& k) {
-    return unless_nan(k, [&] { return Second ? boost::math::ellint_2(k, Quiet{}) : boost::math::ellint_1(k, Quiet{}); });
+    return unless_nan(k,
+                      [&] { return Second ? boost::math::ellint_2(k, Quiet{}) : boost::math::ellint_1(k, Quiet{}); });
   }
   template <class T> static T slope(const T& k, const T& v) {
     const auto other = [&] { return chain(Elliptic<!Second>{}, k); };
     if constexpr (Second) {
       return elliptic_slope(k, -1, 1, [&] { return T((v - other()) / k); });  // E' = (E - K) / k
     } else {
-      return elliptic_slope(k, 1, 3, [&] { return T((other() / ((1 - k) * (1 + k)) - v) / k); });  // K' = (E / (1 - k^2) - K) / k
+      return elliptic_slope(
+          k, 1, 3, [&] { return T((other() / ((1 - k) * (1 + k)) - v) / k); });  // K' = (E / (1 - k^2) - K) / k
     }
   }
 };
@@ -73,7 +75,8 @@ struct ExpintEn {
   }
   template <class T> static T slope(Wrt<1>, const T& n, const T& x, const T& v) {
     return choose(
-        primal(n) == 0, [&] { return T(-v * (1 + 1 / x)); }, [&] { return T(-chain(ExpintEn{}, Scalar<T>(primal(n) - 1), x)); });
+        primal(n) == 0, [&] { return T(-v * (1 + 1 / x)); },
+        [&] { return T(-chain(ExpintEn{}, Scalar<T>(primal(n) - 1), x)); });
   }
 };
 

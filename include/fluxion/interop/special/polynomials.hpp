@@ -42,7 +42,9 @@ struct AssociatedLaguerre {
     return boost::math::laguerre(static_cast<unsigned>(degree(n)), static_cast<unsigned>(degree(m)), x, Quiet{});
   }
   template <class T> static T slope(Wrt<2>, const T& n, const T& m, const T& x, const T& /*v*/) {
-    return choose(primal(n) == 0, 0, [&] { return T(-chain(AssociatedLaguerre{}, Scalar<T>(primal(n) - 1), Scalar<T>(primal(m) + 1), x)); });
+    return choose(primal(n) == 0, 0, [&] {
+      return T(-chain(AssociatedLaguerre{}, Scalar<T>(primal(n) - 1), Scalar<T>(primal(m) + 1), x));
+    });
   }
 };
 

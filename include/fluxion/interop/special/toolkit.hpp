@@ -12,8 +12,10 @@ namespace fluxion::rules {
 namespace policies = boost::math::policies;
 
 // As in <cmath>, a pole or an argument outside the domain gives inf or NaN.
-using Quiet = policies::policy<policies::domain_error<policies::ignore_error>, policies::pole_error<policies::ignore_error>,
-                               policies::overflow_error<policies::ignore_error>, policies::rounding_error<policies::ignore_error>>;
+using Quiet =
+    policies::policy<policies::domain_error<policies::ignore_error>, policies::pole_error<policies::ignore_error>,
+                     policies::overflow_error<policies::ignore_error>,
+                     policies::rounding_error<policies::ignore_error>>;
 
 template <class T> int degree(const T& n) {
   constexpr int most = 1'000'000'000;
@@ -27,6 +29,14 @@ template <class T> int degree(const T& n) {
 template <class T, class Compute> T unless_nan(const T& x, const Compute& compute) {
   return isnan(x) ? x : T(compute());
 }
+
+// Nor do some on an infinity. `limit` is the function's at +inf.
+template <class T, class Compute> T with_limit(const T& x, const T& limit, const Compute& compute) {
+  if (isfinite(x)) return compute();
+  return x > 0 ? limit : std::numeric_limits<T>::quiet_NaN();
+}
+
+template <class T> T infinity() { return std::numeric_limits<T>::infinity(); }
 
 // (x^p)' for a constant p, right at x = 0 to every order.
 template <class T> T monomial_slope(const T& x, const Scalar<T>& p) {
