@@ -14,6 +14,10 @@ if meson.is_subproject()
   subdir_done()
 endif
 
+install_subdir('include/fluxion', install_dir: get_option('includedir'))
+subdir('.packaging')
+
+# Nothing below is built by default, so that installing builds nothing.
 cpp = meson.get_compiler('cpp')
 python = find_program('python3')
 

@@ -2,18 +2,29 @@
 examples = {
   'before_and_after': [],
   'curve_fit': [],
+  'eigen_least_squares': [eigen_dep],
   'gradient': [],
   'hundred_digits': [boost_dep],
   'newton': [],
+  'ode_sensitivities': [boost_dep],
   'own_rule': [],
 }
 
 programs = []
 foreach name, libraries : examples
-  program = executable(name, name + '.cpp', dependencies: [fluxion_dep, libraries])
+  program = executable(name, name + '.cpp', build_by_default: false, dependencies: [fluxion_dep, libraries])
   test(name, program, suite: 'examples')
   if not is_disabler(program)
     programs += program
   endif
 endforeach
 alias_target('examples', programs)
+
+mpi_dep = dependency('mpi', language: 'cpp', include_type: 'system', required: get_option('mpi'), disabler: true)
+test(
+  'mpi_gradient',
+  find_program('mpiexec', required: get_option('mpi'), disabler: true),
+  args: ['-n', '2', executable('mpi_gradient', 'mpi_gradient.cpp', build_by_default: false, dependencies: [fluxion_dep, mpi_dep], cpp_args: '-DOMPI_SKIP_MPICXX')],
+  env: {'OMPI_ALLOW_RUN_AS_ROOT': '1', 'OMPI_ALLOW_RUN_AS_ROOT_CONFIRM': '1', 'OMPI_MCA_rmaps_base_oversubscribe': '1', 'ASAN_OPTIONS': 'detect_leaks=0'},
+  suite: 'examples',
+)

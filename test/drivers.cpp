@@ -16,7 +16,7 @@ namespace {
 // The sum of (i + 1) x_i^2, whose gradient is 2 (i + 1) x_i.
 const auto weighted_squares = [](const auto& x) {
   std::remove_cvref_t<decltype(x[0])> sum = 0;
-  for (std::size_t i = 0; i < std::size(x); ++i) sum += (i + 1) * x[i] * x[i];
+  for (std::size_t i = 0; i < std::size(x); ++i) sum += static_cast<double>(i + 1) * x[i] * x[i];
   return sum;
 };
 

@@ -3,7 +3,7 @@ if not cpp.has_header('doctest/doctest.h', required: get_option('tests'))
 endif
 
 doctest_dep = declare_dependency(
-  link_whole: static_library('doctest_main', 'support/main.cpp', override_options: ['optimization=0']),
+  link_whole: static_library('doctest_main', 'support/main.cpp', override_options: ['optimization=0'], build_by_default: false),
   compile_args: ['-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS', '-DTEST_DATA="@0@/data"'.format(meson.current_source_dir())],
   dependencies: [fluxion_dep, dependency('threads')],
 )
@@ -17,18 +17,24 @@ unoptimised = ['optimization=0']
 # name: [sources, libraries, options, compiler arguments]
 tests = {
   'core': [['arithmetic.cpp', 'drivers.cpp', 'functions.cpp', 'nesting.cpp', 'text.cpp'], [], optimised, []],
+  'tools': [['complex.cpp', 'opaque_code.cpp'], [], unoptimised, []],
   'without_simd': [['arithmetic.cpp'], [], unoptimised, ['-DFLUXION_NO_SIMD']],
   'allocation': [['allocation.cpp'], [], optimised, []],
   'elementary_rules': [['elementary_rules.cpp'], [exact_dep], unoptimised, []],
   'special_rules': [['special_rules.cpp'], [exact_dep], unoptimised, []],
   'multiprecision': [['multiprecision.cpp'], [exact_dep], unoptimised, []],
+  'boost_math': [['boost_math.cpp'], [boost_dep], unoptimised, []],
+  'std_overloads': [['std_overloads.cpp'], [boost_dep], unoptimised, []],
+  'odeint': [['odeint.cpp'], [boost_dep, eigen_dep], unoptimised, []],
+  'eigen': [['eigen_dense.cpp', 'eigen_first_order.cpp', 'eigen_sparse.cpp'], [eigen_dep], unoptimised, []],
+  'eigen_multiprecision': [['eigen_multiprecision.cpp'], [eigen_dep, exact_dep], unoptimised, []],
   'float128': [['float128.cpp'], [exact_dep, quadmath_dep], unoptimised, []],
 }
 
 foreach name, entry : tests
   program = executable(
     name + '_test',
-    entry[0],
+    entry[0], build_by_default: false,
     dependencies: [doctest_dep, entry[1]],
     override_options: entry[2],
     cpp_args: entry[3],
@@ -38,9 +44,13 @@ endforeach
 
 compile = [cpp.cmd_array(), '-std=gnu++20', '-I' + meson.project_source_root() / 'include']
 
-rejected = {'core': [], 'special': [boost_dep]}
+if not is_disabler(eigen_dep)
+  compile += '-I' + eigen_dep.get_variable('prefix') / 'include/eigen3'
+endif
+
+rejected = {'core': [], 'special': [boost_dep], 'interop': [boost_dep, eigen_dep]}
 foreach name, libraries : rejected
-  program = executable('accepted_' + name, 'rejected' / name + '.cpp', dependencies: [fluxion_dep, libraries], override_options: unoptimised)
+  program = executable('accepted_' + name, 'rejected' / name + '.cpp', build_by_default: false, dependencies: [fluxion_dep, libraries], override_options: unoptimised)
   test('rejected_' + name, python, args: [files('rejected/check.py', 'rejected' / name + '.cpp'), compile], depends: program, timeout: 120)
 endforeach
 
@@ -51,4 +61,4 @@ snippets = custom_target(
   depfile: 'snippets.d',
   command: [python, '@INPUT0@', meson.project_source_root(), '@OUTPUT@', '@DEPFILE@'],
 )
-test('manual', executable('manual_test', snippets, dependencies: [doctest_dep, boost_dep, eigen_dep], override_options: unoptimised, cpp_args: '-w'))
+test('manual', executable('manual_test', snippets, build_by_default: false, dependencies: [doctest_dep, boost_dep, eigen_dep], override_options: unoptimised, cpp_args: '-w'))

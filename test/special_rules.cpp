@@ -24,7 +24,7 @@ template <class T, Overloads Which = Overloads::widest> void check_slopes(int ro
     const X y = overload.call(x);
     check_close<T>(y.primal(), row.value, row.gradient[overload.arity - 1], 100 * tolerance);
     for (std::size_t i = 0; i < 3; ++i) {
-      check_close<T>(y.tangent(i) / -0.75, overload.varies(i) ? row.gradient[i] : T(0), row.value, tolerance);
+      check_close<T>(y.tangent(i) / -0.75F, overload.varies(i) ? row.gradient[i] : T(0), row.value, tolerance);
     }
   });
 }

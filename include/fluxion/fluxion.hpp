@@ -1,8 +1,12 @@
 // Dual numbers, the functions of <cmath> for them, and the drivers. Needs the standard library only.
 #pragma once
 
+#include "drivers/black_box.hpp"
+#include "drivers/check.hpp"
 #include "drivers/derivative.hpp"
+#include "drivers/implicit.hpp"
 #include "drivers/jacobian.hpp"
+#include "numbers/complex.hpp"
 #include "numbers/decomposition.hpp"
 #include "numbers/dual_algebra.hpp"
 #include "numbers/functions.hpp"

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "fluxion.hpp"
-#include "interop/special/table.hpp"
+#include "interop/special/distributions.hpp"
+#include "interop/special/functions.hpp"
+#include "interop/special/spellings.hpp"
 
-namespace fluxion {
-
-FLUXION_SPECIAL_FUNCTIONS(FLUXION_DEFINE_FOR_REALS)
-FLUXION_SPECIAL_SYNONYMS(FLUXION_DEFINE_FOR_REALS)
-
-}  // namespace fluxion
+// std_overloads.hpp may come before this header or after it.
+#define FLUXION_HAS_SPECIAL
+#ifdef FLUXION_HAS_STD_OVERLOADS
+#include "interop/special/std_names.hpp"
+#endif

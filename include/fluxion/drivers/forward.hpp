@@ -1,9 +1,9 @@
 // Chooses the dual type for a first-order driver, and runs the driver's job with it.
 #pragma once
 
-#include "../numbers/dual_algebra.hpp"
 #include "arguments.hpp"
 #include "flatten.hpp"
+#include "fluxion/numbers/dual_algebra.hpp"
 #include "level.hpp"
 
 namespace fluxion {
@@ -37,7 +37,7 @@ template <Concrete F, class T, std::size_t N> struct DualFor<F, T, N> {
 template <class X, Memory M, class F, class P> void refuse_captured_tangents(F& f, const P& x) {
   const auto check = [](const auto& outputs) {
     for (const auto& output : outputs) {
-      Algebra<X>::each_derivative(as_output<X>(output), [](const auto& tangent) {
+      each_derivative(as_output<X>(output), [](const auto& tangent) {
         if (is_zero(tangent)) return;
         fail<std::logic_error>(
             "the function uses a variable of its own number type that already has a tangent, which would be confused "

@@ -1,8 +1,8 @@
 // Keeps nested differentiations apart, so that one's tangents are never taken for another's.
 #pragma once
 
-#include "../numbers/errors.hpp"
 #include "containers.hpp"
+#include "fluxion/numbers/errors.hpp"
 
 namespace fluxion::detail {
 

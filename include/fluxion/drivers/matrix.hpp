@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "../numbers/errors.hpp"
+#include "fluxion/numbers/errors.hpp"
 
 namespace fluxion {
 

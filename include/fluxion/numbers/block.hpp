@@ -5,7 +5,7 @@
 #include <bit>
 #include <utility>
 
-#include "../rules/parts.hpp"
+#include "fluxion/rules/parts.hpp"
 
 #if defined(__GNUC__) && !defined(__CUDACC__) && !defined(FLUXION_NO_SIMD)
 #define FLUXION_SIMD 1
@@ -32,6 +32,9 @@ inline constexpr std::size_t register_bytes = 32;
 inline constexpr std::size_t register_bytes = 16;
 #endif
 
+template <class T, std::size_t Width> struct Block;
+
+#if FLUXION_SIMD
 // The struct keeps the alignment: GCC would align a bare vector by the -m flags.
 template <class T, std::size_t Width> struct Block {
   using Values [[gnu::vector_size(Width * sizeof(T)), gnu::aligned(alignof(T))]] = T;
@@ -69,6 +72,7 @@ template <class T, std::size_t Width> struct Block {
     return {values == 0 ? values : result().values};
   }
 };
+#endif
 
 template <class T> struct Block<T, 1> {
   T values;

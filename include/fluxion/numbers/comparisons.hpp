@@ -4,7 +4,7 @@
 #include <cmath>
 #include <compare>
 
-#include "../rules/choose.hpp"
+#include "fluxion/rules/toolkit.hpp"
 
 namespace fluxion {
 namespace detail {
@@ -49,7 +49,7 @@ struct IsFinite {
 };
 struct IsNormal {
   template <class T> FLUXION_INLINE static constexpr bool of(const T& x) {
-    using std::isnormal;
+    using rules::isnormal;
     return isnormal(x);
   }
 };

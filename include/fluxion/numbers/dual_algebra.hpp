@@ -1,9 +1,9 @@
 // How a Dual carries slopes. A `C` is a constant of the dual.
 #pragma once
 
-#include "../rules/chain.hpp"
 #include "dual.hpp"
-#include "float_bits.hpp"
+#include "fluxion/rules/chain.hpp"
+#include "fluxion/rules/float_bits.hpp"
 
 namespace fluxion::detail {
 
@@ -84,8 +84,16 @@ template <class T, std::size_t N, class Tag> struct Algebra<Dual<T, N, Tag>> {
     }
   }
 
-  template <class Visit> FLUXION_INLINE static constexpr void each_derivative(const X& x, const Visit& visit) {
-    for (std::size_t i = 0; i < N; ++i) visit(x.tangents_[i]);
+  static constexpr std::size_t size = N;
+  static constexpr int order = 1;
+
+  static constexpr int degree(std::size_t /*i*/) { return 1; }
+  FLUXION_INLINE static constexpr decltype(auto) derivative(const X& x, std::size_t i) { return x.tangents_[i]; }
+
+  template <class Derivatives> FLUXION_INLINE static constexpr X assemble(const T& primal, const Derivatives& at) {
+    X x(primal);
+    for (std::size_t i = 0; i < N; ++i) x.tangents_.set(i, at(i));
+    return x;
   }
 
   FLUXION_INLINE static constexpr const Tangents& tangents(const X& x) { return x.tangents_; }

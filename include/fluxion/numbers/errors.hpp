@@ -3,7 +3,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "../rules/number.hpp"
+#include "fluxion/rules/number.hpp"
 
 namespace fluxion::detail {
 

@@ -1,8 +1,8 @@
 // The functions of the rule table, for every number type.
 #pragma once
 
-#include "../rules/table.hpp"
 #include "comparisons.hpp"
+#include "fluxion/rules/table.hpp"
 #include "operators.hpp"
 
 #define FLUXION_DEFINE_FOR_NUMBERS(function, Rule, arity)                  \

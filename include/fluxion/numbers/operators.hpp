@@ -1,7 +1,7 @@
 // Arithmetic for every number type, with a constant on either side.
 #pragma once
 
-#include "../rules/number.hpp"
+#include "fluxion/rules/number.hpp"
 
 namespace fluxion {
 

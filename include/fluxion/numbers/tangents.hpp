@@ -3,8 +3,8 @@
 
 #include <utility>
 
-#include "../rules/choose.hpp"
 #include "block.hpp"
+#include "fluxion/rules/choose.hpp"
 
 namespace fluxion::detail {
 

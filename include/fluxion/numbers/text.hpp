@@ -7,7 +7,7 @@
 #include <format>
 #endif
 
-#include "../rules/number.hpp"
+#include "fluxion/rules/parts.hpp"
 
 namespace fluxion {
 
@@ -33,7 +33,7 @@ template <class X, class PutPlain, class PutText> void spell(const X& x, const P
     text("{");
     spell(x.primal(), plain, text);
     const char* separator = "; ";
-    Algebra<X>::each_derivative(x, [&](const auto& part) {
+    each_derivative(x, [&](const auto& part) {
       text(separator);
       spell(part, plain, text);
       separator = ", ";

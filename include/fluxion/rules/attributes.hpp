@@ -7,11 +7,12 @@
 #endif
 
 // A tangent that crosses a call goes through memory, and the compiler forgets which parts of it are zero.
+// A debug build would only take three times as long to compile.
+#if defined(__GNUC__) && defined(__OPTIMIZE__)
 #define FLUXION_INLINE [[gnu::always_inline]] FLUXION_HOST_DEVICE inline
-
-#ifdef __GNUC__
 #define FLUXION_INLINE_LAMBDA __attribute__((always_inline))
 #else
+#define FLUXION_INLINE FLUXION_HOST_DEVICE inline
 #define FLUXION_INLINE_LAMBDA
 #endif
 

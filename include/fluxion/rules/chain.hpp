@@ -82,6 +82,9 @@ FLUXION_INLINE constexpr auto slope(const R& rule, const T& value, const Args&..
     return chain(SlopeRule<R, I, sizeof...(Args)>{rule}, args..., value);
   } else if constexpr (std::same_as<decltype(stated_slope<I>(rule, as<T>(args)..., value)), Flat>) {
     return Flat{};
+  } else if constexpr (std::is_class_v<T>) {
+    // In a lambda, which the compiler may leave out of line: on duals of duals a slope is a lot of code.
+    return [&] { return static_cast<T>(stated_slope<I>(rule, as<T>(args)..., value)); }();
   } else {
     return static_cast<T>(stated_slope<I>(rule, as<T>(args)..., value));
   }

@@ -68,7 +68,7 @@ struct Fma {
 struct Lerp {
   static constexpr const char* name = "lerp";
   template <class T> FLUXION_INLINE static constexpr T value(const T& a, const T& b, const T& t) {
-    if constexpr (std::floating_point<T>) {
+    if constexpr (has_whole_cmath<T>) {
       return std::lerp(a, b, t);
     } else {
       return choose(t == 1, b, T(a + t * (b - a)));
@@ -89,7 +89,7 @@ struct Lerp {
 struct Midpoint {
   static constexpr const char* name = "midpoint";
   template <class T> FLUXION_INLINE static constexpr T value(const T& a, const T& b) {
-    if constexpr (std::floating_point<T>) {
+    if constexpr (has_whole_cmath<T>) {
       return std::midpoint(a, b);
     } else {
       return a / 2 + b / 2;

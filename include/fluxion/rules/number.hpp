@@ -13,7 +13,10 @@ namespace detail {
 
 template <class X> inline constexpr bool is_number = false;
 
-// What a number type supplies: negate, add, subtract, multiply, divide, apply (the chain rule) and each_derivative.
+template <class...> inline constexpr bool never = false;
+
+// What a number type supplies: negate, add, subtract, multiply, divide, apply (the chain rule); and its
+// `size` derivatives, up to an `order`: derivative(x, i), degree(i) and assemble(primal, derivatives).
 template <class X> struct Algebra;
 
 // The number that an expression template stands for.
@@ -74,12 +77,13 @@ concept Operands = (Number<Args> || ...) && ((Number<Args> || ConstantOf<Args, d
 
 namespace detail {
 
-template <class... Args> struct CommonOf {
+template <class... Args> struct CommonOf {};
+template <Plain... Args> struct CommonOf<Args...> {
   using Widest = std::common_type_t<Evaluated<Args>...>;
   using type = std::conditional_t<std::is_integral_v<Widest>, double, Widest>;
 };
 template <class... Args>
-  requires(Number<Args> || ...)
+  requires Operands<Args...>
 struct CommonOf<Args...> {
   using type = Deepest<Args...>;
   static_assert(((std::same_as<Args, type> || ConstantOf<Args, type>) && ...),

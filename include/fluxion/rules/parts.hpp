@@ -8,9 +8,13 @@
 namespace fluxion {
 namespace detail {
 
+template <class X, class Visit> FLUXION_INLINE constexpr void each_derivative(const X& x, const Visit& visit) {
+  for (std::size_t i = 0; i < Algebra<X>::size; ++i) visit(Algebra<X>::derivative(x, i));
+}
+
 template <class X, class Test, class Condition>
 FLUXION_INLINE constexpr Condition and_each_derivative(Condition all, const X& x, const Test& test) {
-  Algebra<X>::each_derivative(x, [&](const auto& part) { all = both(all, test(part)); });
+  each_derivative(x, [&](const auto& part) { all = both(all, test(part)); });
   return all;
 }
 

@@ -23,7 +23,7 @@ struct Pow {
 
   template <class T> FLUXION_INLINE static T value(const T& x, const T& y) { return pow(x, y); }
   template <class T> FLUXION_INLINE static T slope(Wrt<0>, const T& x, const T& y, const T& v) {
-    return power_slope(1, x, y, v);
+    return power_slope(Scalar<T>(1), x, y, v);
   }
   template <class T> FLUXION_INLINE static T slope(Wrt<1>, const T& x, const T& /*y*/, const T& v) {
     return times_log(v, x);
@@ -60,7 +60,7 @@ struct SmallPower {
   template <class T> FLUXION_INLINE constexpr T slope(const T& x, const T& v) const {
     if (exponent == 0) return T(0);
     if (exponent == -1) return -v / x;
-    return exponent * power(x, exponent - 1);
+    return static_cast<Scalar<T>>(exponent) * power(x, exponent - 1);
   }
 
  private:

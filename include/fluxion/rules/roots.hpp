@@ -8,7 +8,7 @@ namespace fluxion::rules {
 struct Sqrt {
   static constexpr const char* name = "sqrt";
   template <class T> FLUXION_INLINE static T value(const T& x) { return sqrt(x); }
-  template <class T> FLUXION_INLINE static T slope(const T& /*x*/, const T& v) { return 0.5 / from_above(v); }
+  template <class T> FLUXION_INLINE static T slope(const T& /*x*/, const T& v) { return 0.5F / from_above(v); }
 };
 
 // (cbrt x)' = v / 3x = 1 / 3v^2. The C library's cbrt is up to 3 ulp off; in this mean of both forms that cancels.
@@ -28,7 +28,7 @@ struct Hypot {
 
   template <class T> FLUXION_INLINE static T value(const T& x, const T& y) { return hypot(x, y); }
   template <class T> FLUXION_INLINE static T value(const T& x, const T& y, const T& z) {
-    if constexpr (requires { hypot(x, y, z); }) {
+    if constexpr (has_whole_cmath<T>) {
       return hypot(x, y, z);
     } else {
       return hypot(T(hypot(x, y)), z);

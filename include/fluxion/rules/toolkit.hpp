@@ -6,12 +6,13 @@
 #include "chain.hpp"
 #include "choose.hpp"
 #include "constants.hpp"
+#include "float_bits.hpp"
 #include "parts.hpp"
 
 namespace fluxion::rules {
 
 // These serve built-in types. Every other type brings its functions by argument-dependent lookup.
-using std::abs, std::copysign, std::isfinite, std::isinf, std::isnan, std::isnormal;
+using std::abs, std::copysign, std::isfinite, std::isinf, std::isnan;
 using std::acos, std::asin, std::atan, std::atan2, std::cos, std::sin, std::tan;
 using std::acosh, std::asinh, std::atanh, std::cosh, std::sinh, std::tanh;
 using std::cbrt, std::hypot, std::pow, std::sqrt;
@@ -19,6 +20,15 @@ using std::ceil, std::floor, std::nearbyint, std::rint, std::round, std::trunc;
 using std::erf, std::erfc;
 using std::exp, std::exp2, std::expm1, std::log, std::log10, std::log1p, std::log2;
 using std::fma, std::fmod, std::ldexp, std::logb, std::modf, std::nextafter, std::remainder;
+
+// Device code has no std::isnormal, std::lerp, std::midpoint or std::hypot of three.
+template <std::floating_point T> FLUXION_INLINE constexpr bool isnormal(T x) { return detail::normal_bits(x); }
+
+#ifdef __CUDA_ARCH__
+template <class T> inline constexpr bool has_whole_cmath = false;
+#else
+template <class T> inline constexpr bool has_whole_cmath = std::floating_point<T>;
+#endif
 
 // A slope formula may go on past the function's domain, as 1/x does for log. There the slope is NaN like the value.
 template <class T> FLUXION_INLINE constexpr T within_domain(const T& v, const T& slope) {

@@ -75,7 +75,7 @@ struct PolygammaRise {
       if (!isfinite(term)) break;
       if (sum + term == sum) return sum;
       sum += term;
-      weight *= b * b / (4 * (k + 1) * (k + 2));
+      weight *= b * b / T(4 * (k + 1) * (k + 2));
     }
     return chain(Polygamma{}, order, T(a + b)) - chain(Polygamma{}, order, a);
   }

@@ -3,7 +3,7 @@
 
 #include <boost/math/special_functions/erf.hpp>
 
-#include "../../rules/error_function.hpp"
+#include "fluxion/rules/error_function.hpp"
 #include "gamma.hpp"
 
 namespace fluxion::rules {

@@ -4,8 +4,8 @@
 
 #include <boost/math/policies/policy.hpp>
 
-#include "../../numbers/errors.hpp"
-#include "../../rules/toolkit.hpp"
+#include "fluxion/numbers/errors.hpp"
+#include "fluxion/rules/toolkit.hpp"
 
 namespace fluxion::rules {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "../rules/number.hpp"
+#include "number.hpp"
 
 namespace fluxion::detail {
 

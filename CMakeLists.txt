@@ -1,0 +1,7 @@
+# For FetchContent and add_subdirectory. The project itself is built with meson.
+cmake_minimum_required(VERSION 3.14)
+project(fluxion LANGUAGES NONE)
+add_library(fluxion INTERFACE)
+add_library(fluxion::fluxion ALIAS fluxion)
+target_include_directories(fluxion INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}/include")
+target_compile_features(fluxion INTERFACE cxx_std_20)

@@ -1,0 +1,159 @@
+// Compares derivatives with finite differences, to find code that a dual cannot see through.
+#pragma once
+
+#include <cstdio>
+#include <ostream>
+#include <string>
+
+#include "fluxion/numbers/functions.hpp"
+#include "jacobian.hpp"
+
+namespace fluxion {
+
+struct Disagreement {
+  std::size_t output, input;
+  double derivative, difference, uncertainty;
+};
+
+struct CheckResult {
+  std::vector<Disagreement> disagreements;
+  std::size_t unchecked = 0;  ///< Entries with no finite difference, as at the edge of a domain.
+
+  explicit operator bool() const { return disagreements.empty(); }
+
+  [[nodiscard]] std::string table() const {
+    if (disagreements.empty()) return {};
+    std::string text = "output   input        derivative  finite difference  uncertainty\n";
+    for (const Disagreement& d : disagreements) {
+      std::array<char, 128> line{};
+      std::snprintf(line.data(), line.size(), "%6zu %7zu %17.10g %18.10g %12.2g\n", d.output, d.input, d.derivative,
+                    d.difference, d.uncertainty);
+      text += line.data();
+    }
+    return text;
+  }
+};
+
+namespace detail {
+
+// Richardson's extrapolation of central differences at steps that double.
+template <class S> class Extrapolation {
+ public:
+  S best = std::numeric_limits<S>::quiet_NaN();
+  S uncertainty = std::numeric_limits<S>::infinity();
+
+  void add(S difference, const S& rounding) {
+    using std::abs;
+    S weight = 3;
+    for (std::size_t k = 0; k < filled_; ++k, weight = 4 * weight + 3) {
+      const S finer = std::exchange(previous_[k], difference);
+      const S change = finer - difference;
+      difference = finer + change / weight;
+      // A long step may miss a narrow feature and still look converged, so it has to confirm the short ones.
+      const S error = abs(change) + 4 * rounding;
+      if (error < uncertainty && !(abs(difference - best) > 2 * uncertainty)) {
+        best = difference;
+        uncertainty = error;
+      }
+    }
+    if (filled_ < previous_.size()) previous_[filled_++] = difference;
+  }
+
+ private:
+  std::array<S, 4> previous_{};
+  std::size_t filled_ = 0;
+};
+
+// Estimates of one column. `noise` is each output's rounding error.
+template <class S, class Evaluate>
+std::vector<Extrapolation<S>> differences(const Evaluate& at_coordinate, const S& x, const std::vector<S>& noise) {
+  using std::abs, std::sqrt;
+  const S epsilon = std::numeric_limits<S>::epsilon();
+  const S size = abs(x);
+  const S longest = (size < 1 ? S(1) : size) / 16;
+  std::vector<Extrapolation<S>> column(noise.size());
+  S step = (size < epsilon ? epsilon : size) * sqrt(epsilon);
+  for (; step <= longest && all_finite(step); step *= 2) {
+    const S high = x + step;
+    const S low = x - step;
+    const auto above = at_coordinate(high);
+    const auto below = at_coordinate(low);
+    check_same_outputs(noise.size(), above.size());
+    check_same_outputs(noise.size(), below.size());
+    for (std::size_t i = 0; i < noise.size(); ++i) {
+      column[i].add((above[i] - below[i]) / (high - low), (noise[i] + epsilon * abs(above[i])) / step);
+    }
+  }
+  return column;
+}
+
+template <class F, class P> CheckResult compare_with_differences(F& f, const P& x) {
+  using std::abs, std::sqrt;
+  const auto linear = jacobian(f, x);
+  using S = Element<decltype(linear.value)>;
+  static_assert(Plain<S>, "fluxion: check derivatives at a point of plain numbers");
+  const S epsilon = std::numeric_limits<S>::epsilon();
+  const auto slopes = strided(linear.jacobian);
+
+  // A residual is small, but has the rounding errors of the large terms that cancel in it.
+  std::vector<S> noise(length(linear.value));
+  for (std::size_t i = 0; i < noise.size(); ++i) {
+    noise[i] = epsilon * abs(at(linear.value, i));
+    for (std::size_t j = 0; j < length(x); ++j)
+      noise[i] += all_finite(slopes(i, j)) ? S(epsilon * abs(slopes(i, j) * at(x, j))) : S(0);
+  }
+
+  CheckResult result;
+  using X = typename DualFor<F, S, 1>::type;
+  Inputs<X, P> storage;
+  auto& inputs = storage.fill(length(x), [&](std::size_t i) { return as_input<X>(at(x, i)); });
+  for (std::size_t j = 0; j < length(x); ++j) {
+    const auto at_coordinate = [&](const S& coordinate) {
+      at(inputs, j) = coordinate;
+      std::vector<S> values;
+      try {
+        with_outputs<P>(f, inputs, [&](const auto& outputs) {
+          for (const auto& y : outputs) values.push_back(static_cast<S>(y));
+        });
+      } catch (const std::domain_error&) {
+        values.assign(noise.size(), std::numeric_limits<S>::quiet_NaN());
+      }
+      at(inputs, j) = at(x, j);
+      return values;
+    };
+    const auto column = differences(at_coordinate, static_cast<S>(at(x, j)), noise);
+    for (std::size_t i = 0; i < noise.size(); ++i) {
+      const S& best = column[i].best;
+      if (!all_finite(best)) {
+        ++result.unchecked;
+      } else if (!(abs(slopes(i, j) - best) <= 10 * column[i].uncertainty + sqrt(epsilon) * abs(best))) {
+        result.disagreements.push_back({i, j, static_cast<double>(slopes(i, j)), static_cast<double>(best),
+                                        static_cast<double>(column[i].uncertainty)});
+      }
+    }
+  }
+  return result;
+}
+
+}  // namespace detail
+
+/// Writes to `out` a table of the entries of f's Jacobian that finite differences contradict.
+template <class F, Point P> CheckResult check_jacobian(F&& f, const P& x, std::ostream& out) {
+  CheckResult result = detail::compare_with_differences(f, x);
+  out << result.table();
+  return result;
+}
+
+/// The same, to standard error.
+template <class F, Point P> CheckResult check_jacobian(F&& f, const P& x) {
+  CheckResult result = detail::compare_with_differences(f, x);
+  std::fputs(result.table().c_str(), stderr);
+  return result;
+}
+
+template <class F, Point P> CheckResult check_gradient(F&& f, const P& x, std::ostream& out) {
+  return check_jacobian(f, x, out);
+}
+template <class F, Point P> CheckResult check_gradient(F&& f, const P& x) { return check_jacobian(f, x); }
+
+}  // namespace fluxion

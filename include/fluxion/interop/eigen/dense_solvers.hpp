@@ -1,0 +1,106 @@
+// LU and Cholesky. A solve costs one plain factorisation, however many directions there are.
+#pragma once
+
+#include "solver_base.hpp"
+#include "triangular.hpp"
+
+namespace fluxion::detail {
+
+// A matrix for which the specialisations below stand aside, so that Eigen's own class can make the factors.
+template <class M> struct Unhooked : M {
+  using M::M;
+  using M::operator=;
+};
+
+template <class M> inline constexpr bool is_unhooked = false;
+template <class M> inline constexpr bool is_unhooked<Unhooked<M>> = true;
+
+template <class M>
+concept Hooked = Planar<M> && !is_unhooked<M>;
+
+template <class M> using Own = Unhooked<Like<typename M::Scalar, M>>;
+
+template <template <class, int> class Solver, class M, int UpLo>
+class Cholesky : public FactorisingSolver<Solver<M, UpLo>, M, Solver<PlainOf<M>, UpLo>, Solution::exact,
+                                          Solver<Own<M>, UpLo>, UpLo> {
+ public:
+  using Cholesky::FactorisingSolver::FactorisingSolver;
+
+  [[nodiscard]] auto matrixL() const { return this->factors().matrixL(); }
+  [[nodiscard]] auto matrixU() const { return this->factors().matrixU(); }
+  [[nodiscard]] M reconstructedMatrix() const { return this->matrix_; }
+
+  template <class B> bool solveInPlace(const Eigen::MatrixBase<B>& b) const {
+    b.const_cast_derived() = this->solve(b);
+    return true;
+  }
+
+  template <class V> Solver<M, UpLo>& rankUpdate(const Eigen::MatrixBase<V>& v, const typename M::Scalar& sigma = 1) {
+    if (this->rows() == 0) this->matrix_.setZero(v.size(), v.size());
+    return this->compute((this->matrix_ + sigma * v * v.transpose()).eval());
+  }
+
+  [[nodiscard]] auto factorise() const { return Solver<Own<M>, UpLo>(this->matrix_); }
+};
+
+}  // namespace fluxion::detail
+
+namespace Eigen {
+
+template <class M> struct internal::traits<fluxion::detail::Unhooked<M>> : traits<M> {};
+template <class M> struct internal::evaluator<fluxion::detail::Unhooked<M>> : evaluator<M> {
+  using evaluator<M>::evaluator;
+};
+
+template <FLUXION_PIVOTED_PARAMETERS>
+  requires fluxion::detail::Hooked<M>
+class PartialPivLU<FLUXION_PIVOTED(M)>
+    : public fluxion::detail::FactorisingSolver<
+          PartialPivLU<FLUXION_PIVOTED(M)>, M, PartialPivLU<FLUXION_PIVOTED(fluxion::detail::PlainOf<M>)>,
+          fluxion::detail::Solution::exact, fluxion::detail::Like<typename M::Scalar, M>> {
+ public:
+  using PartialPivLU::FactorisingSolver::FactorisingSolver;
+  using PartialPivLU::FactorisingSolver::inverse;
+
+  [[nodiscard]] const auto& matrixLU() const { return this->factors(); }
+  [[nodiscard]] const auto& permutationP() const { return this->plain_.permutationP(); }
+  [[nodiscard]] M reconstructedMatrix() const { return this->matrix_; }
+
+  [[nodiscard]] typename M::Scalar determinant() const {
+    return fluxion::detail::with_primal(fluxion::detail::determinant<typename M::Scalar>(this->matrix_),
+                                        this->plain_.determinant());
+  }
+
+  [[nodiscard]] auto factorise() const {
+    typename PartialPivLU::Dense lu = permutationP() * this->matrix_;
+    for (Index k = 0, rest = lu.rows() - 1; rest > 0; ++k, --rest) {
+      lu.col(k).tail(rest) /= lu(k, k);
+      lu.bottomRightCorner(rest, rest).noalias() -= lu.col(k).tail(rest) * lu.row(k).tail(rest);
+    }
+    return lu;
+  }
+};
+
+template <class M, int UpLo>
+  requires fluxion::detail::Hooked<M>
+class LLT<M, UpLo> : public fluxion::detail::Cholesky<Eigen::LLT, M, UpLo> {
+ public:
+  using LLT::Cholesky::Cholesky;
+
+  [[nodiscard]] const auto& matrixLLT() const { return this->factors().matrixLLT(); }
+};
+
+template <class M, int UpLo>
+  requires fluxion::detail::Hooked<M>
+class LDLT<M, UpLo> : public fluxion::detail::Cholesky<Eigen::LDLT, M, UpLo> {
+ public:
+  using LDLT::Cholesky::Cholesky;
+
+  [[nodiscard]] const auto& matrixLDLT() const { return this->factors().matrixLDLT(); }
+  [[nodiscard]] auto vectorD() const { return matrixLDLT().diagonal(); }
+  [[nodiscard]] const auto& transpositionsP() const { return this->factors().transpositionsP(); }
+  [[nodiscard]] bool isPositive() const { return this->plain_.isPositive(); }
+  [[nodiscard]] bool isNegative() const { return this->plain_.isNegative(); }
+};
+
+}  // namespace Eigen

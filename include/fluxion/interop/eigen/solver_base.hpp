@@ -1,0 +1,159 @@
+// What the decompositions share: Eigen's own on the primals, and solves refined to carry derivatives.
+#pragma once
+
+#include <mutex>
+#include <optional>
+
+#include "determinant.hpp"
+#include "products.hpp"
+
+namespace fluxion::detail {
+
+// Computed when first asked for. Several threads may ask.
+template <class T> class Lazy {
+ public:
+  Lazy() = default;
+  Lazy(const Lazy& /*other*/) {}
+  Lazy& operator=(const Lazy& /*other*/) {  // NOLINT(*-self-assignment): forgetting is always safe.
+    value_.reset();
+    return *this;
+  }
+  ~Lazy() = default;
+
+  template <class Make> const T& get(const Make& make) const {
+    const std::scoped_lock lock(mutex_);
+    if (!value_) value_.emplace(make());
+    return *value_;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  mutable std::optional<T> value_;
+};
+
+enum class Solution : unsigned char { exact, least_squares, least_norm };
+
+// `apply` and `apply_transposed` are the plain pseudo-inverse of a, and its transpose.
+template <Solution Kind, class Result, class A, class Apply, class ApplyTransposed, class B>
+Result solve_with(const A& a, const Apply& apply, const ApplyTransposed& apply_transposed, const B& b) {
+  if constexpr (Kind == Solution::exact) {
+    return solved<Result>(a, apply, b);
+  } else {
+    using Residual = typename B::PlainObject;
+    const typename A::PlainObject change = variations(a);
+    [[maybe_unused]] Residual multipliers;  // A least-norm x is a' times these.
+    if constexpr (Kind == Solution::least_norm)
+      multipliers = apply_transposed(apply(primals(b)).eval()).template cast<typename A::Scalar>();
+
+    return refined<Result>(apply(primals(b)).eval(), [&](const Result& x) {
+      // The normal equations a'(b - a x) = 0, arranged so that a consistent system keeps its condition number.
+      const Residual residual = b - a * x;
+      const Residual tilt = map_derivatives<Residual>(apply_transposed, (change.transpose() * residual).eval());
+      auto step = map_derivatives<Result>(apply, (residual + tilt).eval());
+      if constexpr (Kind == Solution::least_norm) {
+        const Result gap = variations((a.transpose() * multipliers - x).eval());
+        const auto shift = map_derivatives<Residual>(apply_transposed, (step - gap).eval());
+        multipliers += shift;
+        step = gap + primals(a).transpose() * shift;
+      }
+      return step;
+    });
+  }
+}
+
+template <class Derived, class M, class PlainSolver, Solution Kind> class PrimalSolver {
+ public:
+  using MatrixType = M;
+  using Scalar = typename M::Scalar;
+  using RealScalar = Scalar;
+  using Index = Eigen::Index;
+
+  static_assert(Planar<M>, "fluxion: this decomposition needs real duals. Use LU or Cholesky");
+
+  PrimalSolver() = default;
+  explicit PrimalSolver(Index /*size*/) {}
+  PrimalSolver(Index /*rows*/, Index /*columns*/) {}
+
+  [[nodiscard]] Index rows() const { return matrix_.rows(); }
+  [[nodiscard]] Index cols() const { return matrix_.cols(); }
+
+  template <class B> [[nodiscard]] auto solve(const Eigen::MatrixBase<B>& b) const { return solve_for<false>(b); }
+
+  struct Transposed {
+    const PrimalSolver* solver;
+    template <class B> [[nodiscard]] auto solve(const Eigen::MatrixBase<B>& b) const {
+      return solver->template solve_for<true>(b);
+    }
+  };
+  [[nodiscard]] Transposed transpose() const { return {this}; }
+  [[nodiscard]] Transposed adjoint() const { return {this}; }
+
+  // These are facts about the primals.
+  [[nodiscard]] Eigen::ComputationInfo info() const { return plain_.info(); }
+  [[nodiscard]] Index rank() const { return plain_.rank(); }
+  [[nodiscard]] Scalar threshold() const { return plain_.threshold(); }
+  [[nodiscard]] Scalar rcond() const { return plain_.rcond(); }
+
+  Derived& setThreshold(const Scalar& threshold) {
+    plain_.setThreshold(fluxion::primal(threshold));
+    return static_cast<Derived&>(*this);
+  }
+  Derived& setThreshold(Eigen::Default_t use_default) {
+    plain_.setThreshold(use_default);
+    return static_cast<Derived&>(*this);
+  }
+
+ protected:
+  using Dense = Like<Scalar, M>;
+
+  [[nodiscard]] Dense inverse() const { return solve(Dense::Identity(rows(), cols())); }
+
+  Dense matrix_;
+  PlainSolver plain_;
+
+ private:
+  // Not inlined, so that a flattened driver does not swallow a whole decomposition.
+  template <bool Transpose, class B> [[nodiscard, gnu::noinline]] auto solve_for(const Eigen::MatrixBase<B>& b) const {
+    const Like<Scalar, B> rhs = b.template cast<Scalar>();
+    using Result = Like<Scalar, B, Transpose ? M::RowsAtCompileTime : M::ColsAtCompileTime>;
+    const auto forward = [&](const auto& plain) { return plain_.solve(plain).eval(); };
+    const auto backward = [&](const auto& plain) { return plain_.transpose().solve(plain).eval(); };
+    if constexpr (Transpose) {
+      constexpr Solution kind = Kind == Solution::exact ? Kind : Solution::least_norm;
+      return solve_with<kind, Result>(matrix_.transpose().eval(), backward, forward, rhs);
+    } else {
+      return solve_with<Kind, Result>(matrix_, forward, backward, rhs);
+    }
+  }
+};
+
+// A decomposition whose factors, with their derivatives, are made by `Derived::factorise` if anyone asks for them.
+template <class Derived, class M, class PlainSolver, Solution Kind, class Factors, int View = 0>
+class FactorisingSolver : public PrimalSolver<Derived, M, PlainSolver, Kind> {
+ public:
+  using PrimalSolver<Derived, M, PlainSolver, Kind>::PrimalSolver;
+
+  template <class Input> explicit FactorisingSolver(const Eigen::EigenBase<Input>& a) { decompose(a.derived()); }
+
+  template <class Input> Derived& compute(const Eigen::EigenBase<Input>& a) {
+    decompose(a.derived());
+    return static_cast<Derived&>(*this);
+  }
+
+ protected:
+  const Factors& factors() const {
+    return factors_.get([&] { return static_cast<const Derived&>(*this).factorise(); });
+  }
+
+ private:
+  template <class Input> [[gnu::noinline]] void decompose(const Input& a) {
+    this->matrix_ = a;
+    if constexpr (View != 0) this->matrix_ = this->matrix_.template selfadjointView<View>().toDenseMatrix();
+    this->plain_.compute(primals(this->matrix_));
+    factors_ = {};
+  }
+
+  Lazy<Factors> factors_;
+};
+
+}  // namespace fluxion::detail

@@ -1,0 +1,61 @@
+// Triangular solves. Eigen's skip a right-hand entry that equals 0, and with it its derivatives.
+#pragma once
+
+#include "products.hpp"
+
+namespace fluxion::detail {
+
+template <int Mode, class A, class B> void substitute(const A& a, B&& b) {
+  constexpr bool lower = (Mode & Eigen::Lower) != 0;
+  const Eigen::Index n = a.rows();
+  for (Eigen::Index j = 0; j < b.cols(); ++j) {
+    for (Eigen::Index step = 0; step < n; ++step) {
+      const Eigen::Index k = lower ? step : n - 1 - step;
+      if constexpr ((Mode & Eigen::UnitDiag) == 0) b.coeffRef(k, j) /= a.coeff(k, k);
+      const auto known = b.coeff(k, j);
+      for (Eigen::Index i = lower ? k + 1 : 0; i < (lower ? n : k); ++i) b.coeffRef(i, j) -= a.coeff(i, k) * known;
+    }
+  }
+}
+
+template <int Mode, class A, class B> void solve_triangular(const A& a, B&& b) {
+  using Rhs = std::remove_cvref_t<B>;
+  if constexpr (Planar<Rhs> && Real<typename A::Scalar> && Rhs::ColsAtCompileTime != 1) {
+    constexpr Eigen::Index worthwhile = 32;
+    if (b.rows() >= worthwhile && b.cols() >= worthwhile) {
+      using Result = Eigen::MatrixX<typename Rhs::Scalar>;
+      const Eigen::MatrixX<typename A::Scalar> dense = a.template triangularView<Mode>();
+      const PlainOf<Result> plain = primals(dense).template cast<Scalar<typename Rhs::Scalar>>();
+      b = solved<Result>(
+          dense, [&](const auto& rhs) { return plain.template triangularView<Mode>().solve(rhs).eval(); }, Result(b));
+      return;
+    }
+  }
+  substitute<Mode>(a, b);
+}
+
+template <int Side, int Mode> struct TriangularSolver {
+  template <class Lhs, class Rhs> static void run(const Lhs& lhs, Rhs& rhs) {
+    if constexpr (Side == Eigen::OnTheLeft) {
+      solve_triangular<Mode>(stored(lhs), rhs);
+    } else {
+      solve_triangular<Mode ^ (Eigen::Lower | Eigen::Upper)>(stored(lhs).transpose(), rhs.transpose());
+    }
+  }
+};
+
+}  // namespace fluxion::detail
+
+namespace Eigen::internal {
+
+template <class Lhs, class Rhs, int Side, int Mode>
+  requires fluxion::detail::Carrying<Rhs>
+struct triangular_solver_selector<Lhs, Rhs, Side, Mode, NoUnrolling, 1>
+    : fluxion::detail::TriangularSolver<Side, Mode> {};
+
+template <class Lhs, class Rhs, int Side, int Mode>
+  requires fluxion::detail::Carrying<Rhs>
+struct triangular_solver_selector<Lhs, Rhs, Side, Mode, NoUnrolling, Dynamic>
+    : fluxion::detail::TriangularSolver<Side, Mode> {};
+
+}  // namespace Eigen::internal

@@ -1,0 +1,77 @@
+#include "support/matrices.hpp"
+
+using fluxion::Dual;
+using test::near;
+
+namespace {
+
+using X = Dual<float, 2>;
+using M = Eigen::MatrixX<X>;
+
+// `primal`, moving by `first` in direction 0 and by `second` in direction 1.
+M moving(const Eigen::MatrixXf& primal, const Eigen::MatrixXf& first, const Eigen::MatrixXf& second) {
+  return primal + X::variable(0, 0) * first + X::variable(0, 1) * second;
+}
+
+}  // namespace
+
+TEST_CASE("dense algorithms in float") {
+  test::Mover<X> move({X::variable(0, 0), X::variable(0, 1)});
+  test::check_products(move);
+  test::check_square_solves(move);
+  test::check_eigenpairs(move);
+  test::check_singular_triplets(move);
+}
+
+TEST_CASE("a repeated value has derivatives only where it does not split") {
+  const Eigen::MatrixXf primal = Eigen::Vector3f(1, 1, 4).asDiagonal();
+  const Eigen::MatrixXf keeps{{2, 0, 3}, {0, 2, 0}, {3, 0, 0}};
+  const Eigen::MatrixXf splits{{1, 2, 0}, {2, 1, 0}, {0, 0, 5}};
+  const M a = moving(primal, keeps, splits);
+
+  const Eigen::SelfAdjointEigenSolver<M> eigen(a);
+  CHECK(test::same(eigen.eigenvalues()(0), X(1, {2, -1})));
+  CHECK(eigen.eigenvalues()(1).tangent(1) == near(3, 1e-6));
+  CHECK((std::isfinite(eigen.eigenvectors()(0, 0).tangent(0)) && std::isnan(eigen.eigenvectors()(0, 0).tangent(1))));
+  CHECK(std::abs(eigen.eigenvectors()(0, 2).tangent(0)) == near(1, 1e-6));
+  CHECK(eigen.eigenvectors()(0, 2).tangent(1) == 0);
+  CHECK(test::same_matrix(test::times(eigen.operatorSqrt(), eigen.operatorSqrt()), a));
+
+  const Eigen::JacobiSVD<M> svd(a, Eigen::ComputeFullU | Eigen::ComputeFullV);
+  CHECK(svd.singularValues()(1).tangent(1) == near(3, 1e-6));
+  CHECK(svd.singularValues().sum().tangent(1) == near(7, 1e-6));
+  CHECK((std::isfinite(svd.matrixU()(0, 1).tangent(0)) && std::isnan(svd.matrixV()(0, 1).tangent(1))));
+}
+
+TEST_CASE("the null vector of a tall matrix has derivatives, though its singular value has none") {
+  const Eigen::MatrixXf primal{{2, 0}, {0, 0}, {0, 0}};
+  const Eigen::JacobiSVD<M> svd(
+      moving(primal, Eigen::MatrixXf{{0, 1}, {0, 0}, {0, 0}}, Eigen::MatrixXf{{0, 1}, {0, 0}, {0, 1}}),
+      Eigen::ComputeThinV);
+  const Eigen::Vector2<X> null = svd.matrixV().col(1) / svd.matrixV()(1, 1);
+  CHECK(null(0).tangents() == std::array{-0.5F, -0.5F});
+  CHECK((svd.singularValues()(1).tangent(0) == 0 && std::isnan(svd.singularValues()(1).tangent(1))));
+}
+
+TEST_CASE("a zero tangent survives an infinite entry in a large product") {
+  M a = M::Ones(20, 20);
+  a(0, 0) = test::inf;
+  CHECK(fluxion::is_constant(M(a * a)(0, 0)));
+  CHECK(M(a * (X::variable(1, 0) * M::Ones(20, 20)))(0, 0).tangent(1) == 0);
+}
+
+TEST_CASE("Eigen vectors go into the drivers, and Eigen matrices come out") {
+  const Eigen::Matrix<double, 2, 3> a{{1, 2, 3}, {4, 5, 6}};
+  const auto linear = [&](const auto& x) { return (a * x).eval(); };
+  const auto fixed = fluxion::jacobian(linear, Eigen::Vector3d(1, 0, 0));
+  static_assert(std::is_same_v<decltype(fixed.jacobian), Eigen::Matrix<double, 2, 3>>);
+  CHECK((fixed.jacobian == a && fixed.value == a.col(0)));
+
+  const Eigen::VectorXd x = Eigen::VectorXd::LinSpaced(11, 1, 2);
+  const auto squares = [](const auto& p) { return p.array().square(); };
+  CHECK((fluxion::jacobian(squares, x).jacobian == Eigen::MatrixXd(2 * x.asDiagonal())));
+  CHECK((fluxion::jvp(squares, x.head(2), x.tail(2)).derivative == 2 * x.head(2).cwiseProduct(x.tail(2))));
+  CHECK((fluxion::gradient([](const auto& p) { return p.squaredNorm(); }, 3 * x).gradient == 2 * (3 * x)));
+  CHECK((fluxion::gradient([](const Eigen::Vector2<X>& p) { return p.prod(); }, Eigen::Vector2f(2, 3)).gradient ==
+         Eigen::Vector2f(3, 2)));
+}
