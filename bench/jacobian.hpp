@@ -16,9 +16,9 @@ template <class Peer, class Kernel> [[gnu::flatten]] auto peer_jacobian(const st
   }(std::make_integer_sequence<int, n>{});
 
   std::array<std::array<double, n + 1>, Kernel::outputs> rows;
-  for (int i = 0; i < Kernel::outputs; ++i) {
+  for (std::size_t i = 0; i < Kernel::outputs; ++i) {
     rows[i][0] = Peer::value(y[i]);
-    for (int j = 0; j < n; ++j) rows[i][j + 1] = Peer::derivative(y[i], j);
+    for (std::size_t j = 0; j < n; ++j) rows[i][j + 1] = Peer::derivative(y[i], static_cast<int>(j));
   }
   return rows;
 }

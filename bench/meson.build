@@ -6,16 +6,28 @@ endif
 # Ceres's Jet and Sacado's SFad are headers. Debian keeps the latter in a folder of its own.
 peers_dep = declare_dependency(
   compile_args: ['-idirafter', '/usr/include/trilinos', '-DTRILINOS_NO_CONFIG_H', '-DNDEBUG'],
-  dependencies: [boost_dep, eigen_dep],
+  dependencies: [boost_dep, eigen_dep, dependency('adolc', include_type: 'system')],
 )
 
 sources = files(
+  'eigen.cpp',
+  'hessian.cpp',
+  'high_order.cpp',
   'jacobian.cpp',
   'main.cpp',
+  'sparse.cpp',
+  'peers/hessian_sacado.cpp',
+  'peers/taped_adolc.cpp',
   'peers/jacobian_ceres.cpp',
   'peers/jacobian_eigen.cpp',
   'peers/jacobian_sacado.cpp',
 )
+
+# CppAD is not in Debian. With conda-forge's, put its lib/pkgconfig on PKG_CONFIG_PATH.
+cppad_dep = dependency('cppad', include_type: 'system', required: false)
+if cppad_dep.found()
+  sources += files('peers/taped_cppad.cpp')
+endif
 
 flag_sets = {'O2': ['-O2'], 'native': ['-O3', '-march=native']}
 
@@ -25,7 +37,7 @@ foreach name, flags : flag_sets
     'compare-' + name,
     sources,
     cpp_args: [flags, '-DFLUXION_BENCH_FLAGS="@0@ @1@ @2@"'.format(cpp.get_id(), cpp.version(), ' '.join(flags))],
-    dependencies: [fluxion_dep, benchmark_dep, peers_dep],
+    dependencies: [fluxion_dep, benchmark_dep, peers_dep, cppad_dep],
     build_by_default: false,
   )
 endforeach

@@ -8,6 +8,8 @@ examples = {
   'newton': [],
   'ode_sensitivities': [boost_dep],
   'own_rule': [],
+  'sparse_newton': [eigen_dep],
+  'taylor_ode_step': [],
 }
 
 programs = []

@@ -79,6 +79,6 @@ TEST_CASE("slopes and curvatures are right far out in the tails") {
   }
   for (const auto& [x, y] : {std::pair{1e-200, 2.5}, {1e-160, 2.0}, {3.0, 1.0001}, {1e300, 1e-5}, {-1.5, 7.0}}) {
     const Exact power = y * pow(Exact(x), Exact(y) - 2);
-    check([y = y](auto t) { return pow(t, decltype(t)(y)); }, x, power * x, power * (Exact(y) - 1));
+    check([exponent = y](auto t) { return pow(t, decltype(t)(exponent)); }, x, power * x, power * (Exact(y) - 1));
   }
 }

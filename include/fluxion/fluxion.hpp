@@ -4,6 +4,8 @@
 #include "drivers/black_box.hpp"
 #include "drivers/check.hpp"
 #include "drivers/derivative.hpp"
+#include "drivers/hessian.hpp"
+#include "drivers/high_order.hpp"
 #include "drivers/implicit.hpp"
 #include "drivers/jacobian.hpp"
 #include "numbers/complex.hpp"

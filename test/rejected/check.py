@@ -12,7 +12,7 @@ from pathlib import Path
 def first_error(compiler: list[str], source: str, name: str) -> str:
     command = [*compiler, "-fsyntax-only", "-Wfatal-errors", f"-D{name}", source]
     output = subprocess.run(command, capture_output=True, text=True, check=False).stderr
-    return next((line for line in output.splitlines() if "error" in line), "it compiles")
+    return next((line for line in output.splitlines() if "error:" in line), "it compiles")
 
 
 def main(source: str, *compiler: str) -> int:

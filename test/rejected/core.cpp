@@ -1,6 +1,6 @@
 #include <fluxion/fluxion.hpp>
 
-using fluxion::derivative;
+using fluxion::derivative;  // NOLINT(misc-unused-using-decls)
 using fluxion::Dual;
 
 struct FirstOrderOnly {

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "fluxion/numbers/functions.hpp"
+#include "differences.hpp"
 #include "jacobian.hpp"
 
 namespace fluxion {
@@ -36,57 +37,6 @@ struct CheckResult {
 
 namespace detail {
 
-// Richardson's extrapolation of central differences at steps that double.
-template <class S> class Extrapolation {
- public:
-  S best = std::numeric_limits<S>::quiet_NaN();
-  S uncertainty = std::numeric_limits<S>::infinity();
-
-  void add(S difference, const S& rounding) {
-    using std::abs;
-    S weight = 3;
-    for (std::size_t k = 0; k < filled_; ++k, weight = 4 * weight + 3) {
-      const S finer = std::exchange(previous_[k], difference);
-      const S change = finer - difference;
-      difference = finer + change / weight;
-      // A long step may miss a narrow feature and still look converged, so it has to confirm the short ones.
-      const S error = abs(change) + 4 * rounding;
-      if (error < uncertainty && !(abs(difference - best) > 2 * uncertainty)) {
-        best = difference;
-        uncertainty = error;
-      }
-    }
-    if (filled_ < previous_.size()) previous_[filled_++] = difference;
-  }
-
- private:
-  std::array<S, 4> previous_{};
-  std::size_t filled_ = 0;
-};
-
-// Estimates of one column. `noise` is each output's rounding error.
-template <class S, class Evaluate>
-std::vector<Extrapolation<S>> differences(const Evaluate& at_coordinate, const S& x, const std::vector<S>& noise) {
-  using std::abs, std::sqrt;
-  const S epsilon = std::numeric_limits<S>::epsilon();
-  const S size = abs(x);
-  const S longest = (size < 1 ? S(1) : size) / 16;
-  std::vector<Extrapolation<S>> column(noise.size());
-  S step = (size < epsilon ? epsilon : size) * sqrt(epsilon);
-  for (; step <= longest && all_finite(step); step *= 2) {
-    const S high = x + step;
-    const S low = x - step;
-    const auto above = at_coordinate(high);
-    const auto below = at_coordinate(low);
-    check_same_outputs(noise.size(), above.size());
-    check_same_outputs(noise.size(), below.size());
-    for (std::size_t i = 0; i < noise.size(); ++i) {
-      column[i].add((above[i] - below[i]) / (high - low), (noise[i] + epsilon * abs(above[i])) / step);
-    }
-  }
-  return column;
-}
-
 template <class F, class P> CheckResult compare_with_differences(F& f, const P& x) {
   using std::abs, std::sqrt;
   const auto linear = jacobian(f, x);
@@ -104,7 +54,7 @@ template <class F, class P> CheckResult compare_with_differences(F& f, const P& 
   }
 
   CheckResult result;
-  using X = typename DualFor<F, S, 1>::type;
+  using X = typename NumberFor<F, S, 1>::type;
   Inputs<X, P> storage;
   auto& inputs = storage.fill(length(x), [&](std::size_t i) { return as_input<X>(at(x, i)); });
   for (std::size_t j = 0; j < length(x); ++j) {
@@ -123,7 +73,7 @@ template <class F, class P> CheckResult compare_with_differences(F& f, const P& 
     };
     const auto column = differences(at_coordinate, static_cast<S>(at(x, j)), noise);
     for (std::size_t i = 0; i < noise.size(); ++i) {
-      const S& best = column[i].best;
+      const S& best = column[i].value;
       if (!all_finite(best)) {
         ++result.unchecked;
       } else if (!(abs(slopes(i, j) - best) <= 10 * column[i].uncertainty + sqrt(epsilon) * abs(best))) {

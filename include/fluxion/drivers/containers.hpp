@@ -8,14 +8,18 @@
 namespace fluxion {
 namespace detail {
 
-template <class C> using Element = std::remove_cvref_t<decltype(*std::begin(std::declval<const C&>()))>;
+// By argument-dependent lookup, since <valarray> may declare its overloads later.
+using std::begin, std::end;
+template <class C> FLUXION_INLINE constexpr auto first_of(C& container) -> decltype(begin(container)) { return begin(container); }
+
+template <class C> using Element = std::remove_cvref_t<decltype(*first_of(std::declval<const C&>()))>;
 
 template <class C> FLUXION_INLINE constexpr std::size_t length(const C& container) {
-  return static_cast<std::size_t>(std::end(container) - std::begin(container));
+  return static_cast<std::size_t>(end(container) - first_of(container));
 }
 
 template <class C> FLUXION_INLINE constexpr decltype(auto) at(C& container, std::size_t i) {
-  return std::begin(container)[static_cast<std::ptrdiff_t>(i)];
+  return first_of(container)[static_cast<std::ptrdiff_t>(i)];
 }
 
 // A short loop is written out, so that the numbers that it indexes can stay in registers.
@@ -94,7 +98,7 @@ using ResultsFor = std::conditional_t<std::same_as<typename Kind<Point>::Results
 /// A random-access range of numbers: a std::array, std::vector, std::span, an Eigen vector.
 template <class C>
 concept Point = requires(const C& container) {
-  std::begin(container)[0];
+  detail::first_of(container)[0];
   requires Real<detail::Element<C>>;
 };
 

@@ -1,4 +1,4 @@
-// Chooses the dual type for a first-order driver, and runs the driver's job with it.
+// Chooses the number type for a driver, and runs the driver's job with it.
 #pragma once
 
 #include "arguments.hpp"
@@ -26,11 +26,15 @@ template <std::size_t Width, class T, class P> constexpr std::size_t chunk_width
   return balanced(extent, is_small<P> && !Number<T> ? 32 : 8);
 }
 
-template <class F, class T, std::size_t N> struct DualFor {
-  using type = Dual<T, N, Level<std::decay_t<F>>>;
+template <template <class, std::size_t, class> class Family, class X> inline constexpr bool is_of = false;
+template <template <class, std::size_t, class> class Family, class T, std::size_t N, class Tag> inline constexpr bool is_of<Family, Family<T, N, Tag>> = true;
+
+template <class F, class T, std::size_t N, template <class, std::size_t, class> class Family = Dual> struct NumberFor {
+  using type = Family<T, N, Level<std::decay_t<F>>>;
 };
-template <Concrete F, class T, std::size_t N> struct DualFor<F, T, N> {
+template <Concrete F, class T, std::size_t N, template <class, std::size_t, class> class Family> struct NumberFor<F, T, N, Family> {
   using type = ConcreteNumber<F>;
+  static_assert(is_of<Family, type>, "fluxion: this driver needs another number type than the function's. Make the function generic: give it `const auto&` parameters");
 };
 
 // A function of one dual type could capture a variable that the user seeded, whose tangent would pass for ours.
@@ -56,23 +60,23 @@ template <class X, Memory M, class Job, class F, class P>
 }
 
 // Differentiation of F at a P of T, N directions at a time. `OnePass` says that N directions are all there are.
-template <class F, class T, class P, std::size_t N, bool OnePass> struct Forward {
+template <class F, class T, class P, std::size_t N, bool OnePass, template <class, std::size_t, class> class Family = Dual, std::size_t Narrowest = 1> struct Forward {
   static constexpr bool optimistic = !Concrete<F> && std::floating_point<T> && is_small<P> && OnePass;
 
   using X =
-      std::conditional_t<optimistic, Dual<T, N, Optimistic<Level<std::decay_t<F>>>>, typename DualFor<F, T, N>::type>;
+      std::conditional_t<optimistic, Family<T, N, Optimistic<Level<std::decay_t<F>>>>, typename NumberFor<F, T, N, Family>::type>;
   using Primal = typename X::Primal;
   using Output = OutputOf<X, P, F>;
   using Results = ResultsFor<P, Output>;
 
   // `job.run<X>` fills the result, and says whether it may hold a NaN that a guard would have prevented.
   template <Memory M, class Job> FLUXION_INLINE static void run(const Job& job, F& f, const P& x) {
-    using Narrow = typename DualFor<F, T, 1>::type;
+    using Narrow = typename NumberFor<F, T, Narrowest, Family>::type;
     const Claim<Narrow> claim;
     if constexpr (optimistic) {
       const auto attempt = [&](const auto& function)
                                FLUXION_INLINE_LAMBDA { return job.template run<X, M>(function, x); };
-      if (flattened<(N > 2)>(f, attempt)) [[unlikely]]
+      if (flattened<(sizeof(X) > 3 * sizeof(T))>(f, attempt)) [[unlikely]]
         run_again<Narrow, M>(job, f, x);
     } else {
       if constexpr (Concrete<F>) refuse_captured_tangents<X, M>(f, x);
@@ -84,13 +88,13 @@ template <class F, class T, class P, std::size_t N, bool OnePass> struct Forward
 // Calls `store(i, y)` on each output. For optimistic duals, says whether a tangent is NaN.
 template <class X, class Outputs, class Store>
 FLUXION_INLINE bool each_output(const Outputs& outputs, const Store& store) {
-  auto total = Algebra<X>::Tangents::zero();
+  auto sum = Algebra<X>::Tangents::zero();
   each_index<Kind<Outputs>::extent>(length(outputs), [&](std::size_t i) FLUXION_INLINE_LAMBDA {
     const X& y = as_output<X>(at(outputs, i));
-    if constexpr (Algebra<X>::optimistic) total = total + Algebra<X>::tangents(y);
+    if constexpr (Algebra<X>::optimistic) sum = sum + Algebra<X>::tangents(y);
     store(i, y);
   });
-  if constexpr (Algebra<X>::optimistic) return total.sums_to_nan();
+  if constexpr (Algebra<X>::optimistic) return std::isnan(sum.total());
   return false;
 }
 

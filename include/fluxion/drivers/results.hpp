@@ -21,6 +21,18 @@ template <class V, class M> struct JacobianResult {
   M jacobian;
 };
 
+template <Real T, class V, class M> struct HessianResult {
+  T value;
+  V gradient;
+  M hessian;
+};
+
+template <Real T, class V> struct HvpResult {
+  T value;
+  V gradient;
+  V product;
+};
+
 namespace detail {
 
 // A scalar counts as a vector of one.

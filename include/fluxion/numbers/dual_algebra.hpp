@@ -128,28 +128,15 @@ template <class T, std::size_t N, class Tag> struct Algebra<Dual<T, N, Tag>> {
   template <std::size_t... I, class R, class... Args>
   FLUXION_INLINE static constexpr Tangents total(std::index_sequence<I...> /*indices*/, const R& rule, const T& v,
                                                  const Args&... args) {
-    return sum(term<I>(args, rule, v, below<X>(args)...)...);
+    return sum_of_terms<Tangents>(term<I>(args, rule, v, below<X>(args)...)...);
   }
 
   template <std::size_t I, class Arg, class R, class... Primals>
   FLUXION_INLINE static constexpr auto term(const Arg& arg, const R& rule, const T& v, const Primals&... primals) {
-    if constexpr (!std::same_as<Arg, X>) {
-      return Flat{};
-    } else if constexpr (std::same_as<decltype(slope<I>(rule, v, primals...)), Flat>) {
+    if constexpr (!moves<X, Arg, I, R, T, Primals...>()) {
       return Flat{};
     } else {
       return scaled(arg.tangents_, slope<I>(rule, v, primals...));
-    }
-  }
-
-  FLUXION_INLINE static constexpr Tangents sum() { return Tangents::zero(); }
-  template <class First, class... Rest> FLUXION_INLINE static constexpr Tangents sum(First first, const Rest&... rest) {
-    if constexpr (std::same_as<First, Flat>) {
-      return sum(rest...);
-    } else if constexpr ((std::same_as<Rest, Flat> && ...)) {
-      return first;
-    } else {
-      return first + sum(rest...);
     }
   }
 };

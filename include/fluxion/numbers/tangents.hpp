@@ -8,18 +8,19 @@
 
 namespace fluxion::detail {
 
-template <class T, std::size_t N> class Tangents {
-  // The padding depends on T and N alone, so that the layout is the same under all compiler flags.
-  static constexpr std::size_t unit = SimdElement<T> && N > 1 ? (N * sizeof(T) <= 16 ? 16 : 32) / sizeof(T) : 1;
-  static constexpr std::size_t width = !FLUXION_SIMD                                     ? 1
-                                       : unit * sizeof(T) <= register_bytes || unit == 1 ? unit
-                                                                                         : unit / 2;
-  static constexpr std::size_t count = (N + unit - 1) / unit * unit / width;
+// The multiple that N tangents are padded to. It depends on T and N alone, so that the layout is the same under all
+// compiler flags.
+template <class T, std::size_t N>
+inline constexpr std::size_t padding = SimdElement<T> && N > 1 ? (N * sizeof(T) <= 16 ? 16 : 32) / sizeof(T) : 1;
+
+template <class T, std::size_t N, std::size_t Unit = padding<T, N>, std::size_t MostUnrolled = 16> class Tangents {
+ public:
+  static constexpr std::size_t width = FLUXION_SIMD && Unit > 1 ? Unit / (Unit * sizeof(T) > register_bytes ? 2 : 1) : 1;
+  static constexpr std::size_t count = (N + Unit - 1) / Unit * Unit / width;
 
   // Blocks stay in registers only when each is named by a constant index.
-  static constexpr bool unrolled = SimdElement<T> ? count <= 16 : count == 1;
+  static constexpr bool unrolled = SimdElement<T> ? count <= MostUnrolled : count == 1;
 
- public:
   using Part = Block<T, width>;
 
   Part blocks[count];  // NOLINT(*-avoid-c-arrays): std::array is not available in device code.
@@ -27,10 +28,8 @@ template <class T, std::size_t N> class Tangents {
   FLUXION_INLINE constexpr decltype(auto) operator[](std::size_t i) const { return blocks[i / width].get(i % width); }
   FLUXION_INLINE constexpr void set(std::size_t i, const T& value) { blocks[i / width].set(i % width, value); }
 
-  template <class F, std::same_as<Tangents>... Inputs>
-  FLUXION_INLINE static constexpr Tangents map(const F& f, const Inputs&... inputs) {
-    const auto at = [&](std::size_t i)
-                        FLUXION_INLINE_LAMBDA { return i * width < N ? f(inputs.blocks[i]...) : Part::zero(); };
+  // From the block that `at` gives for each index.
+  template <class F> FLUXION_INLINE static constexpr Tangents generate(const F& at) {
     if constexpr (unrolled) {
       return generate(at, std::make_index_sequence<count>{});
     } else {
@@ -40,16 +39,24 @@ template <class T, std::size_t N> class Tangents {
     }
   }
 
+  template <class F, std::same_as<Tangents>... Inputs>
+  FLUXION_INLINE static constexpr Tangents map(const F& f, const Inputs&... inputs) {
+    return generate([&](std::size_t i) FLUXION_INLINE_LAMBDA { return i * width < N ? f(inputs.blocks[i]...) : Part::zero(); });
+  }
+
   FLUXION_INLINE static constexpr Tangents zero() {
     return map([]() FLUXION_INLINE_LAMBDA { return Part::zero(); });
   }
 
+  // As `copy`, but moves what is costly to copy.
   FLUXION_INLINE constexpr Tangents taken() {
-    if constexpr (SimdElement<T> && unrolled)
+    if constexpr (SimdElement<T> && unrolled) {
       return copy();
-    else
+    } else {
       return static_cast<Tangents&&>(*this);
+    }
   }
+
   // Block by block: GCC copies a whole aggregate through memory.
   FLUXION_INLINE constexpr Tangents copy() const {
     return map([](const Part& x) FLUXION_INLINE_LAMBDA { return x; }, *this);
@@ -78,15 +85,15 @@ template <class T, std::size_t N> class Tangents {
     return map_nonzero([&](const Part& x) FLUXION_INLINE_LAMBDA { return x / divisor; });
   }
 
-  // True if any tangent is NaN, and also for infinities of both signs.
-  [[nodiscard]] FLUXION_INLINE bool sums_to_nan() const {
-    Part total = blocks[0];
+  // A quick test of them all: it is finite only if each is, and NaN if one is.
+  [[nodiscard]] FLUXION_INLINE constexpr T total() const {
+    Part columns = blocks[0];
     FLUXION_UNROLL
-    for (std::size_t i = 1; i * width < N; ++i) total = total + blocks[i];
-    T sum = total.get(0);
+    for (std::size_t i = 1; i * width < N; ++i) columns = columns + blocks[i];
+    T sum = columns.get(0);
     FLUXION_UNROLL
-    for (std::size_t i = 1; i < width; ++i) sum += total.get(i);
-    return std::isnan(sum);
+    for (std::size_t i = 1; i < width; ++i) sum += columns.get(i);
+    return sum;
   }
 
   // Writes the first `size` tangents, `stride` apart.

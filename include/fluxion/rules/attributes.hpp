@@ -18,7 +18,7 @@
 
 // At -O2, GCC keeps a short loop, and with it keeps in memory the numbers that the loop indexes.
 #if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__)
-#define FLUXION_UNROLL _Pragma("GCC unroll 16")
+#define FLUXION_UNROLL _Pragma("GCC unroll 24")
 #else
 #define FLUXION_UNROLL
 #endif

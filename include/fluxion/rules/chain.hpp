@@ -1,6 +1,8 @@
 // `chain` applies a rule to any number type. docs/rules.md describes what a rule may contain.
 #pragma once
 
+#include <utility>
+
 #include "number.hpp"
 
 namespace fluxion {
@@ -87,6 +89,27 @@ FLUXION_INLINE constexpr auto slope(const R& rule, const T& value, const Args&..
     return [&] { return static_cast<T>(stated_slope<I>(rule, as<T>(args)..., value)); }();
   } else {
     return static_cast<T>(stated_slope<I>(rule, as<T>(args)..., value));
+  }
+}
+
+// Whether argument I is an X, and the rule is not flat in it.
+template <class X, class Arg, std::size_t I, class R, class T, class... Args> consteval bool moves() {
+  if constexpr (std::same_as<Arg, X>) {
+    return !std::same_as<decltype(stated_slope<I>(std::declval<const R&>(), std::declval<const Repeat<T, Args>&>()..., std::declval<const T&>())), Flat>;
+  }
+  return false;
+}
+
+// The sum of the terms that are not Flat.
+template <class Sum> FLUXION_INLINE constexpr Sum sum_of_terms() { return Sum::zero(); }
+
+template <class Sum, class First, class... Rest> FLUXION_INLINE constexpr Sum sum_of_terms(First&& first, Rest&&... rest) {
+  if constexpr (std::same_as<First, Flat>) {
+    return sum_of_terms<Sum>(static_cast<Rest&&>(rest)...);
+  } else if constexpr ((std::same_as<Rest, Flat> && ...)) {
+    return first.taken();
+  } else {
+    return first + sum_of_terms<Sum>(static_cast<Rest&&>(rest)...);
   }
 }
 

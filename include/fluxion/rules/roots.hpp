@@ -16,9 +16,9 @@ struct Cbrt {
   static constexpr const char* name = "cbrt";
   template <class T> FLUXION_INLINE static T value(const T& x) { return cbrt(x); }
   template <class T> FLUXION_INLINE static T slope(const T& x, const T& v) {
-    const T inverse_square = 1 / (v * v);
+    const T ninth = 1 / (9 * v * v);
     return choose(
-        isnormal(v), [&] { return T((2 * (v / x) + inverse_square) / 9); }, [&] { return T(inverse_square / 3); });
+        isnormal(v), [&] { return T(v / 4.5F / x + ninth); }, [&] { return T(3 * ninth); });
   }
 };
 
@@ -62,7 +62,7 @@ struct Hypot {
 
  private:
   template <std::size_t I, class T> FLUXION_INLINE static const T& axis(const T& x, const T& y, const T& z) {
-    const T* const axes[] = {&x, &y, &z};
+    const T* const axes[] = {&x, &y, &z};  // NOLINT(*-avoid-c-arrays): for device code.
     return *axes[I % 3];
   }
 };

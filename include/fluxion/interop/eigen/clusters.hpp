@@ -37,7 +37,7 @@ template <class X> std::vector<bool> moving_parts(const Eigen::MatrixX<X>& block
     const S noise = S(16 * whole.rows()) * std::numeric_limits<S>::epsilon() * plane(whole, part).norm();
     moving[part] = plane(block, part).norm() > noise;
   }
-  const bool any = std::find(moving.begin(), moving.end(), true) != moving.end();
+  const bool any = std::ranges::any_of(moving, std::identity{});
   for (std::size_t part = 1; part < moving.size(); ++part)
     moving[part] = moving[part] || (any && Parts<X>::degree(part) > 1);
   return moving;

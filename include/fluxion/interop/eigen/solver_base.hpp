@@ -48,7 +48,7 @@ Result solve_with(const A& a, const Apply& apply, const ApplyTransposed& apply_t
     return refined<Result>(apply(primals(b)).eval(), [&](const Result& x) {
       // The normal equations a'(b - a x) = 0, arranged so that a consistent system keeps its condition number.
       const Residual residual = b - a * x;
-      const Residual tilt = map_derivatives<Residual>(apply_transposed, (change.transpose() * residual).eval());
+      const auto tilt = map_derivatives<Residual>(apply_transposed, (change.transpose() * residual).eval());
       auto step = map_derivatives<Result>(apply, (residual + tilt).eval());
       if constexpr (Kind == Solution::least_norm) {
         const Result gap = variations((a.transpose() * multipliers - x).eval());

@@ -10,45 +10,49 @@
 
 namespace fluxion::rules {
 
-// Gauss's series F(a, b; c; m) for m < 1/2, with each parameter doubled. F' = (a b / c) F(a + 1, b + 1; c + 1; m).
-struct Hypergeometric {
-  static constexpr const char* name = "hypergeometric";
-  int a, b, c;
+// K or E as (pi/2) F(a, 1/2; 1; m) with m = k^2, or with `derivative` n its n-th derivative in m.
+template <bool Second> struct Elliptic {
+  static constexpr const char* name = Second ? "ellint_2" : "ellint_1";
+  int derivative = 0;
 
-  template <class T> [[nodiscard]] T value(const T& m) const {
+  template <class T> [[nodiscard]] T value(const T& k) const {
+    if (derivative == 0) return complete<Second>(k);
+    return k * k < 0.5 ? from_series(k) : from_equation(k);
+  }
+  template <class T> [[nodiscard]] T slope(const T& k, const T& /*v*/) const { return 2 * k * chain(Elliptic{derivative + 1}, k); }
+
+ private:
+  static constexpr double a = Second ? -0.5 : 0.5;
+
+  template <bool Kind, class T> static T complete(const T& k) {
+    return unless_nan(k, [&] { return Kind ? boost::math::ellint_2(k, Quiet{}) : boost::math::ellint_1(k, Quiet{}); });
+  }
+
+  // The closed forms cancel near k = 0.
+  template <class T> [[nodiscard]] T from_series(const T& k) const {
+    const auto growth = [](int j) { return T(T(a + j) * T(0.5 + j) / T(1 + j)); };
+    T term = pi(k) / 2;
+    for (int j = 0; j < derivative; ++j) term *= growth(j);
     T sum = 0;
-    T term = 1;
-    for (int k = 0; m < 0.5 && sum + term != sum; k += 2) {
+    for (int j = 0; sum + term != sum; ++j) {
       sum += term;
-      term *= m * T(a + k) * T(b + k) / (T(c + k) * T(k + 2));
+      term *= k * k * growth(derivative + j) / T(1 + j);
     }
     return sum;
   }
-  template <class T> [[nodiscard]] T slope(const T& m, const T& /*v*/) const {
-    return chain(Hypergeometric{a + 2, b + 2, c + 2}, m) * T(a * b) / T(2 * c);
-  }
-};
 
-// The closed slopes of K and E cancel near k = 0. There they are +-(pi/4) k F(a/2, 3/2; 2; k^2).
-template <class T, class Closed> T elliptic_slope(const T& k, int sign, int a, const Closed& closed) {
-  const T m = k * k;
-  return choose(m < 0.5, [&] { return T(T(sign) * pi(k) / 4 * k * chain(Hypergeometric{a, 3, 4}, m)); }, closed);
-}
-
-template <bool Second> struct Elliptic {
-  static constexpr const char* name = Second ? "ellint_2" : "ellint_1";
-  template <class T> static T value(const T& k) {
-    return unless_nan(k,
-                      [&] { return Second ? boost::math::ellint_2(k, Quiet{}) : boost::math::ellint_1(k, Quiet{}); });
-  }
-  template <class T> static T slope(const T& k, const T& v) {
-    const auto other = [&] { return chain(Elliptic<!Second>{}, k); };
-    if constexpr (Second) {
-      return elliptic_slope(k, -1, 1, [&] { return T((v - other()) / k); });  // E' = (E - K) / k
-    } else {
-      return elliptic_slope(
-          k, 1, 3, [&] { return T((other() / ((1 - k) * (1 + k)) - v) / k); });  // K' = (E / (1 - k^2) - K) / k
+  // Gauss's equation gives each derivative from the two before it.
+  template <class T> [[nodiscard]] T from_equation(const T& k) const {
+    const T m = k * k;
+    const T rest = (1 - k) * (1 + k);
+    T before = complete<Second>(k);
+    T now = ((Second ? before : T(complete<true>(k) / rest)) - (Second ? complete<false>(k) : before)) / (2 * m);
+    for (int j = 0; j + 1 < derivative; ++j) {
+      T next = (T(a + j) * T(0.5 + j) * before - (T(1 + j) - T(a + 1.5 + 2 * j) * m) * now) / (m * rest);
+      before = now;
+      now = next;
     }
+    return now;
   }
 };
 

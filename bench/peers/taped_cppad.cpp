@@ -1,0 +1,59 @@
+#include <cppad/cppad.hpp>
+#include <memory>
+
+#include "../large.hpp"
+
+namespace {
+
+using Indices = std::vector<std::size_t>;
+using Values = std::vector<double>;
+
+template <class F> void record(CppAD::ADFun<double>& tape, const F& f, const Values& x) {
+  CppAD::thread_alloc::hold_memory(true);
+  std::vector<CppAD::AD<double>> inputs(x.begin(), x.end());
+  CppAD::Independent(inputs);
+  tape.Dependent(inputs, f(inputs));
+  tape.check_for_nan(false);
+}
+
+struct Sparse {
+  CppAD::ADFun<double> tape;
+  CppAD::sparse_rc<Indices> pattern;
+  CppAD::sparse_rcv<Indices, Values> entries;
+  CppAD::sparse_jac_work colouring;
+
+  template <class F> void analyse(const F& f, const Values& x, bool optimise) {
+    record(tape, f, x);
+    if (optimise) tape.optimize("no_conditional_skip no_compare_op");
+    CppAD::sparse_rc<Indices> identity(x.size(), x.size(), x.size());
+    for (std::size_t i = 0; i < x.size(); ++i) identity.set(i, i, i);
+    tape.for_jac_sparsity(identity, false, false, false, pattern);
+    entries = CppAD::sparse_rcv<Indices, Values>(pattern);
+    colouring.clear();
+  }
+};
+
+template <class F> bench::Work sparse_work(F f, std::size_t size, bool reuse) {
+  const auto x = bench::random_numbers(size);
+  const auto state = std::make_shared<Sparse>();
+  if (reuse) state->analyse(f, x, true);
+  const auto run = [=] {
+    if (!reuse) state->analyse(f, x, false);
+    state->tape.sparse_jac_for(8, x, state->entries, state->pattern, "cppad", state->colouring);
+  };
+  const auto numbers = [=] {
+    bench::RowSums rows;
+    for (std::size_t k = 0; k < state->entries.nnz(); ++k) rows.add(state->entries.row()[k], state->entries.col()[k], state->entries.val()[k]);
+    return rows.sums;
+  };
+  return {run, numbers, static_cast<double>(size)};
+}
+
+const bench::Entries entries([] {
+  bench::each_sparse_problem([](auto f, std::size_t size, const std::string& row) {
+    bench::enter({bench::sparse_first, row, "CppAD", [=] { return sparse_work(f, size, false); }});
+    bench::enter({bench::sparse_again, row, "CppAD", [=] { return sparse_work(f, size, true); }});
+  });
+});
+
+}  // namespace

@@ -1,0 +1,117 @@
+// `hessian` and `hvp`: second derivatives.
+#pragma once
+
+#include "derivative.hpp"
+#include "fluxion/numbers/second_order.hpp"
+#include "jacobian.hpp"
+
+namespace fluxion {
+namespace detail {
+
+template <class Result> struct AllPairs {
+  Result* result;
+
+  template <class X, Memory M, class F, class P> FLUXION_INLINE bool run(F& f, const P& x) const {
+    constexpr std::size_t width = X::directions;
+    const std::size_t size = length(x);
+
+    // Direction k stands for input(k).
+    const auto pass = [&](const auto& inputs, std::size_t count, const auto& input) FLUXION_INLINE_LAMBDA {
+      const auto output = call<P>(f, inputs);
+      const X& y = as_output<X>(output);
+      resize(result->gradient, size);
+      resize(result->hessian, size, size);
+      const auto hessian = strided(result->hessian);
+      result->value = y.primal();
+      FLUXION_UNROLL
+      for (std::size_t k = 0; k < count; ++k) {
+        result->gradient.data()[input(k)] = y.tangent(k);
+        FLUXION_UNROLL
+        for (std::size_t l = 0; l <= k; ++l) hessian(input(k), input(l)) = hessian(input(l), input(k)) = y.curvature(k, l);
+      }
+      if constexpr (Algebra<X>::optimistic) return static_cast<bool>(std::isnan(Algebra<X>::total(y)));
+      return false;
+    };
+
+    if constexpr (Kind<P>::extent <= width) {
+      return with_inputs<X, P, M>(
+          size, [&](std::size_t i) FLUXION_INLINE_LAMBDA { return X::variable(as_input<X>(at(x, i)).primal(), i); },
+          [&](const auto& inputs) FLUXION_INLINE_LAMBDA { return pass(inputs, size, [](std::size_t k) { return k; }); });
+    } else {
+      static_assert(width > 1, "fluxion: a Hessian of several inputs needs a number with at least two directions");
+      // Each pass takes two groups of inputs, so that every pair meets in one.
+      const auto passes = [&](auto& inputs) {
+        const std::size_t group = width / 2;
+        for (std::size_t second = group; second == group || second < size; second += group) {
+          for (std::size_t first = 0; first < second; first += group) {
+            const auto input = [&](std::size_t k) { return k < group ? first + k : second + k - group; };
+            std::size_t count = 0;
+            for (; count < 2 * group && input(count) < size; ++count) at(inputs, input(count)).set_tangent(count, 1);
+            pass(inputs, count, input);
+            for (std::size_t k = 0; k < count; ++k) at(inputs, input(k)).set_tangent(k, 0);
+          }
+        }
+        return false;
+      };
+      return with_inputs<X, P, M>(size, [&](std::size_t i) { return as_input<X>(at(x, i)); }, passes);
+    }
+  }
+};
+
+template <std::size_t Width, class F, class P> struct SecondDerivatives {
+  static constexpr std::size_t extent = Kind<P>::extent;
+  static constexpr std::size_t widest = Width != automatic ? Width : (extent <= 16 && !Number<Element<P>> ? 16 : 8);
+  static constexpr std::size_t width = extent <= widest ? balanced(extent, widest) : widest;
+
+  using Driver = Forward<F, Common<Element<P>>, P, width, extent <= width, SecondOrder, 2>;
+  static_assert(Real<typename Driver::Output>, "fluxion: hessian needs a function that returns one number");
+  using T = typename Driver::Primal;
+  using Result = HessianResult<T, typename Driver::Results::template Vector<T, extent>, typename Driver::Results::template Matrix<T, extent, extent>>;
+
+  template <Memory M> FLUXION_INLINE static void fill(F& f, const P& x, Result& result) { Driver::template run<M>(AllPairs<Result>{&result}, f, x); }
+};
+
+}  // namespace detail
+
+/// The value, gradient and Hessian of f at x, with at most `Width` directions in a pass.
+template <std::size_t Width = automatic, class F, Point P> [[nodiscard]] auto hessian(F&& f, const P& x) {
+  using Job = detail::SecondDerivatives<Width, F, P>;
+  typename Job::Result result;
+  Job::template fill<detail::Memory::fresh>(f, x, result);
+  return result;
+}
+
+template <std::size_t Width = automatic, class F, Real First, Real... Rest>
+[[nodiscard]] auto hessian(F&& f, const First& first, const Rest&... rest) {
+  return hessian<Width>(f, detail::scalars(first, rest...));
+}
+
+/// Refills an earlier result.
+template <std::size_t Width = automatic, class F, Point P, class T, class V, class M>
+HessianResult<T, V, M>& hessian(F&& f, const P& x, HessianResult<T, V, M>& earlier) {
+  detail::SecondDerivatives<Width, F, P>::template fill<detail::Memory::kept>(f, x, earlier);
+  return earlier;
+}
+
+/// The Hessian times v, for the cost of two or three gradients.
+template <std::size_t Width = automatic, class F, Point P, Point V> [[nodiscard]] auto hvp(F&& f, const P& x, const V& v) {
+  const auto along = [&](const auto& point) {
+    const auto [value, slope] = jvp(f, point, v);
+    static_assert(Real<std::remove_const_t<decltype(value)>>, "fluxion: hvp needs a function that returns one number");
+    return std::array{value, slope};
+  };
+  const auto both = jacobian<Width>(along, x);
+  using T = detail::Element<decltype(both.value)>;
+  HvpResult<T, typename detail::Kind<P>::Results::template Vector<T, detail::Kind<P>::extent>> result;
+  result.value = both.value[0];
+  detail::resize(result.gradient, detail::length(x));
+  detail::resize(result.product, detail::length(x));
+  const auto rows = detail::strided(both.jacobian);
+  for (std::size_t j = 0; j < detail::length(x); ++j) {
+    result.gradient.data()[j] = rows(0, j);
+    result.product.data()[j] = rows(1, j);
+  }
+  return result;
+}
+
+}  // namespace fluxion

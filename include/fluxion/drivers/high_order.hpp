@@ -1,0 +1,39 @@
+// `derivatives<K>`: every order up to K, along one direction.
+#pragma once
+
+#include "derivative.hpp"
+#include "fluxion/numbers/taylor_algebra.hpp"
+
+namespace fluxion {
+
+/// The value of t -> f(x + t v) at 0, then its derivatives up to order K. For several outputs, a vector of those.
+template <std::size_t K, class F, Point P, Point V> [[nodiscard]] auto derivatives(F&& f, const P& x, const V& v) {
+  using namespace detail;
+  using Driver = Forward<F, Common<Element<P>, Element<V>>, P, K, false, Taylor, K>;
+  using X = typename Driver::X;
+  static_assert(X::order == K, "fluxion: the function's Taylor type has another order than K");
+  using Orders = std::array<typename X::Primal, K + 1>;
+  check_direction_size(length(x), length(v));
+
+  const Claim<X> claim;
+  if constexpr (Concrete<F>) refuse_captured_tangents<X, Memory::fresh>(f, x);
+  const auto seeded = [&](std::size_t i) { return X::variable(as_input<X>(at(x, i)).primal(), as_input<X>(at(v, i)).primal()); };
+  const auto collect = [](const auto& outputs) {
+    if constexpr (Real<typename Driver::Output>) {
+      return as_output<X>(outputs[0]).derivatives();
+    } else {
+      typename VectorOf<Orders, Kind<typename Driver::Output>::extent>::type all;
+      resize(all, length(outputs));
+      for (std::size_t i = 0; i < all.size(); ++i) all[i] = as_output<X>(at(outputs, i)).derivatives();
+      return all;
+    }
+  };
+  return with_inputs<X, P, Memory::fresh>(length(x), seeded, [&](const auto& inputs) { return with_outputs<P>(f, inputs, collect); });
+}
+
+/// f(x), f'(x), and so on up to order K.
+template <std::size_t K, class F, Real T> [[nodiscard]] auto derivatives(F&& f, const T& x) {
+  return derivatives<K>(f, detail::scalars(x), std::array{Common<T>(1)});
+}
+
+}  // namespace fluxion

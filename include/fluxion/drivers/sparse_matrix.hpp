@@ -1,0 +1,159 @@
+#pragma once
+
+#include <algorithm>
+#include <numeric>
+
+#include "matrix.hpp"
+
+namespace fluxion {
+namespace detail {
+
+// Lists laid end to end: list i is entries[starts[i]] up to entries[starts[i + 1]].
+struct Lists {
+  std::vector<int> starts{0};
+  std::vector<int> entries;
+
+  [[nodiscard]] std::size_t size() const { return starts.size() - 1; }
+  [[nodiscard]] std::size_t start(std::size_t i) const { return static_cast<std::size_t>(starts[i]); }
+  [[nodiscard]] std::size_t entry(std::size_t k) const { return static_cast<std::size_t>(entries[k]); }
+
+  static int checked(std::size_t count) {
+    if (count > 0x7fffffff) fail<std::length_error>("a sparse matrix is limited to 2^31 rows, columns and entries, not ", count);
+    return static_cast<int>(count);
+  }
+
+  void end_list() { starts.push_back(checked(entries.size())); }
+
+  // For each of `count` values, the lists that hold it, in order.
+  [[nodiscard]] Lists transposed(std::size_t count) const {
+    Lists result{std::vector<int>(count + 2), std::vector<int>(entries.size())};
+    for (std::size_t k = 0; k < entries.size(); ++k) ++result.starts[entry(k) + 2];
+    std::partial_sum(result.starts.begin(), result.starts.end(), result.starts.begin());
+    for (std::size_t i = 0; i < size(); ++i) {
+      for (std::size_t k = start(i); k < start(i + 1); ++k) result.entries[static_cast<std::size_t>(result.starts[entry(k) + 1]++)] = checked(i);
+    }
+    result.starts.pop_back();
+    return result;
+  }
+
+  friend bool operator==(const Lists&, const Lists&) = default;
+};
+
+// A list of one colour for each column: greedily, the lowest that no column in any of its rows has.
+inline Lists colouring(const Lists& by_row, const Lists& by_column) {
+  Lists colour_of;
+  std::vector<std::size_t> barred_for;  // By colour, the last column + 1 that could not have it.
+  for (std::size_t j = 0; j < by_column.size(); ++j) {
+    for (std::size_t k = by_column.start(j); k < by_column.start(j + 1); ++k) {
+      const std::size_t i = by_column.entry(k);
+      for (std::size_t l = by_row.start(i); l < by_row.start(i + 1); ++l) {
+        if (by_row.entry(l) < j) barred_for[colour_of.entry(by_row.entry(l))] = j + 1;
+      }
+    }
+    std::size_t colour = 0;
+    while (colour < barred_for.size() && barred_for[colour] == j + 1) ++colour;
+    if (colour == barred_for.size()) barred_for.push_back(0);
+    colour_of.entries.push_back(static_cast<int>(colour));
+    colour_of.end_list();
+  }
+  return colour_of;
+}
+
+struct SparseAccess;
+
+}  // namespace detail
+
+/// Which entries of a matrix may be non-zero.
+class SparsePattern {
+ public:
+  SparsePattern() = default;
+
+  /// From (row, column) pairs in any order.
+  SparsePattern(std::size_t rows, std::size_t columns, std::vector<std::pair<std::size_t, std::size_t>> entries) {
+    detail::Lists::checked(std::max(rows, columns));
+    std::ranges::sort(entries);
+    entries.erase(std::unique(entries.begin(), entries.end()), entries.end());
+    detail::Lists by_row;
+    for (const auto& [row, column] : entries) {
+      detail::check_entry(row, column, rows, columns);
+      while (by_row.size() < row) by_row.end_list();
+      by_row.entries.push_back(static_cast<int>(column));
+    }
+    while (by_row.size() < rows) by_row.end_list();
+    assign(by_row, columns);
+  }
+
+  [[nodiscard]] std::size_t rows() const { return rows_; }
+  [[nodiscard]] std::size_t cols() const { return by_column_.size(); }
+  [[nodiscard]] std::size_t nonzeros() const { return by_column_.entries.size(); }
+
+  /// The number of directions that the Jacobian takes.
+  [[nodiscard]] std::size_t colours() const { return by_colour_.size(); }
+
+  /// Compressed by column, with the rows of each in order.
+  [[nodiscard]] std::span<const int> column_starts() const { return by_column_.starts; }
+  [[nodiscard]] std::span<const int> row_indices() const { return by_column_.entries; }
+
+  template <std::integral I, std::integral J> [[nodiscard]] bool contains(I row, J column) const { return place(row, column) < nonzeros(); }
+
+ protected:
+  // Where an entry is stored, or nonzeros().
+  template <class I, class J> [[nodiscard]] std::size_t place(I row, J column) const {
+    detail::check_entry(row, column, rows(), cols());
+    const auto first = by_column_.entries.begin();
+    const auto end = first + by_column_.starts[static_cast<std::size_t>(column) + 1];
+    const auto found = std::lower_bound(first + by_column_.starts[static_cast<std::size_t>(column)], end, static_cast<int>(row));
+    return found != end && *found == static_cast<int>(row) ? static_cast<std::size_t>(found - first) : nonzeros();
+  }
+
+ private:
+  friend struct detail::SparseAccess;
+
+  void assign(const detail::Lists& by_row, std::size_t columns) {
+    detail::Lists by_column = by_row.transposed(columns);
+    if (by_column != by_column_) {
+      detail::Lists colours = detail::colouring(by_row, by_column);
+      by_colour_ = colours.transposed(columns == 0 ? 0 : static_cast<std::size_t>(std::ranges::max(colours.entries)) + 1);
+      colour_of_ = std::move(colours.entries);
+    }
+    by_column_ = std::move(by_column);
+    rows_ = by_row.size();
+  }
+
+  std::size_t rows_ = 0;
+  detail::Lists by_column_, by_colour_;
+  std::vector<int> colour_of_;
+};
+
+template <Real T> class SparseMatrix : public SparsePattern {
+ public:
+  SparseMatrix() = default;
+  explicit SparseMatrix(SparsePattern pattern) : SparsePattern(std::move(pattern)), values_(nonzeros()) {}
+
+  template <std::integral I, std::integral J> T operator()(I row, J column) const {
+    const std::size_t k = place(row, column);
+    return k < values_.size() ? values_[k] : T(0);
+  }
+
+  /// In the order of `row_indices`.
+  [[nodiscard]] std::span<const T> values() const { return values_; }
+
+ private:
+  friend struct detail::SparseAccess;
+
+  std::vector<T> values_;
+};
+
+struct detail::SparseAccess {
+  static const Lists& by_column(const SparsePattern& pattern) { return pattern.by_column_; }
+  static const Lists& by_colour(const SparsePattern& pattern) { return pattern.by_colour_; }
+  static const std::vector<int>& colour_of(const SparsePattern& pattern) { return pattern.colour_of_; }
+  template <class T> static std::vector<T>& values(SparseMatrix<T>& matrix) { return matrix.values_; }
+
+  template <class T> static void assign(SparseMatrix<T>& matrix, const Lists& by_row, std::size_t columns) {
+    matrix.assign(by_row, columns);
+    matrix.values_.resize(matrix.nonzeros());
+  }
+};
+
+}  // namespace fluxion

@@ -1,0 +1,161 @@
+#pragma once
+
+#include "dual_algebra.hpp"
+#include "triangle.hpp"
+
+namespace fluxion {
+
+template <Real T, std::size_t N = 1, class Tag = void> class SecondOrder;
+
+template <class T, std::size_t N, class Tag> inline constexpr bool detail::is_number<SecondOrder<T, N, Tag>> = true;
+
+/// A primal with its gradient and Hessian in N directions.
+template <Real T, std::size_t N, class Tag> class SecondOrder {
+ public:
+  using Primal = T;
+  static constexpr std::size_t directions = N;
+
+  constexpr SecondOrder() = default;
+
+  template <detail::ConvertsTo<T> U>
+  FLUXION_INLINE constexpr SecondOrder(const U& value) : first_(value) {}  // NOLINT(*-explicit-*): as Dual.
+
+  template <detail::ConvertsTo<T> U = T, std::integral Index>
+  FLUXION_INLINE static constexpr SecondOrder variable(const U& value, Index direction) {
+    SecondOrder x(value);
+    x.set_tangent(direction, T(1));
+    return x;
+  }
+
+  [[nodiscard]] FLUXION_INLINE constexpr const T& primal() const& { return first_.primal(); }
+  [[nodiscard]] FLUXION_INLINE constexpr T primal() const&& { return first_.primal(); }
+
+  template <std::integral Index> [[nodiscard]] FLUXION_INLINE constexpr T tangent(Index direction) const { return first_.tangent(direction); }
+  template <std::integral Index> FLUXION_INLINE constexpr void set_tangent(Index direction, const T& tangent) { first_.set_tangent(direction, tangent); }
+
+  /// The second derivative in directions i and j.
+  template <std::integral I, std::integral J> [[nodiscard]] FLUXION_INLINE constexpr T curvature(I i, J j) const {
+    return hessian_[Triangle::index(detail::checked_direction(i, N), detail::checked_direction(j, N))];
+  }
+
+  template <class U>
+    requires std::is_arithmetic_v<U> || std::same_as<U, Scalar<T>>
+  FLUXION_INLINE constexpr explicit operator U() const {
+    return static_cast<U>(first_);
+  }
+
+ private:
+  friend struct detail::Algebra<SecondOrder>;
+  using First = Dual<T, N, Tag>;
+  using Triangle = detail::Triangle<T, N>;
+  using Entries = typename Triangle::Entries;
+
+  FLUXION_INLINE constexpr SecondOrder(const First& first, Entries&& hessian) : first_(first), hessian_(hessian.taken()) {}
+
+  First first_;
+  Entries hessian_ = Entries::zero();
+};
+
+namespace detail {
+
+// The value and gradient are a Dual's work. A slope evaluated on that dual has the curvatures for its tangents.
+template <class T, std::size_t N, class Tag> struct Algebra<SecondOrder<T, N, Tag>> {
+  using X = SecondOrder<T, N, Tag>;
+  using First = typename X::First;
+  using Triangle = typename X::Triangle;
+  using Entries = typename X::Entries;
+  using Outer = typename Triangle::Outer;
+
+  static constexpr bool optimistic = is_optimistic<Tag>;
+
+  FLUXION_INLINE static constexpr X negate(const X& a) { return X(-a.first_, -a.hessian_); }
+
+  FLUXION_INLINE static constexpr X add(const X& a, const X& b) { return X(a.first_ + b.first_, a.hessian_ + b.hessian_); }
+  template <class C> FLUXION_INLINE static constexpr X add(const X& a, const C& b) { return X(a.first_ + b, a.hessian_.copy()); }
+
+  FLUXION_INLINE static constexpr X subtract(const X& a, const X& b) { return X(a.first_ - b.first_, a.hessian_ - b.hessian_); }
+  template <class C> FLUXION_INLINE static constexpr X subtract(const X& a, const C& b) { return X(a.first_ - b, a.hessian_.copy()); }
+  template <class C> FLUXION_INLINE static constexpr X subtract(const C& a, const X& b) { return X(a - b.first_, -b.hessian_); }
+
+  // (a b)'' = b a'' + a b'' + a' b' + b' a'
+  FLUXION_INLINE static constexpr X multiply(const X& a, const X& b) {
+    const auto& da = gradient(a.first_);
+    const auto& db = gradient(b.first_);
+    return X(a.first_ * b.first_, sum(scaled(b.primal(), a), scaled(a.primal(), b), Outer{da, db}, Outer{db, da}));
+  }
+  template <class C> FLUXION_INLINE static constexpr X multiply(const X& a, const C& b) { return X(a.first_ * b, sum(scaled(b, a))); }
+
+  // v'' = (a'' - v b'' - v' b' - b' v') / b
+  template <class A> FLUXION_INLINE static constexpr X divide(const A& a, const X& b) {
+    const First v = first(a) / b.first_;
+    const First lowered = v / T(-b.primal());
+    const Outer half{gradient(lowered), gradient(b.first_)};
+    if constexpr (std::same_as<A, X>) {
+      return X(v, sum(scaled(T(1 / b.primal()), a), scaled(lowered.primal(), b), half, Outer{half.right, half.left}));
+    } else {
+      return X(v, sum(scaled(lowered.primal(), b), half, Outer{half.right, half.left}));
+    }
+  }
+  template <ConstantOf<X> C> FLUXION_INLINE static constexpr X divide(const X& a, const C& b) {
+    return X(a.first_ / b, sum(scaled(T(1 / b), a)));
+  }
+
+  // f'' = sum of slope_i arg_i'' + arg_i' slope_i'
+  template <class R, class... Args> FLUXION_INLINE static constexpr X apply(const R& rule, const Args&... args) {
+    const First v = chain(rule, first(args)...);
+    return [&]<std::size_t... I>(std::index_sequence<I...> /*indices*/) FLUXION_INLINE_LAMBDA {
+      return X(v, sum_of_terms<Entries>(term<I>(args, rule, v, first(args)...)...));
+    }(std::index_sequence_for<Args...>{});
+  }
+
+  static constexpr std::size_t size = N + N * (N + 1) / 2;
+  static constexpr int order = 2;
+
+  static constexpr int degree(std::size_t i) { return i < N ? 1 : 2; }
+  static constexpr T derivative(const X& x, std::size_t i) { return i < N ? x.tangent(i) : T(x.hessian_[unpacked(i - N)]); }
+
+  template <class Derivatives> static constexpr X assemble(const T& primal, const Derivatives& at) {
+    X x(Algebra<First>::assemble(primal, at), Entries::zero());
+    for (std::size_t i = N; i < size; ++i) x.hessian_.set(unpacked(i - N), at(i));
+    return x;
+  }
+
+  // NaN if any derivative is.
+  FLUXION_INLINE static T total(const X& x) { return gradient(x.first_).total() + x.hessian_.total(); }
+
+ private:
+  template <class U> FLUXION_INLINE static constexpr const auto& first(const U& u) {
+    if constexpr (std::same_as<U, X>) {
+      return u.first_;
+    } else {
+      return u;
+    }
+  }
+
+  FLUXION_INLINE static constexpr const auto& gradient(const First& x) { return Algebra<First>::tangents(x); }
+
+  template <class S> FLUXION_INLINE static constexpr auto scaled(const S& slope, const X& x) {
+    return typename Triangle::template Scaled<S>{slope, x.hessian_};
+  }
+  template <class... Terms> FLUXION_INLINE static constexpr Entries sum(const Terms&... terms) { return Triangle::template sum<optimistic>(terms...); }
+
+  template <std::size_t I, class Arg, class R, class... Firsts>
+  FLUXION_INLINE static constexpr auto term(const Arg& arg, const R& rule, const First& v, const Firsts&... firsts) {
+    if constexpr (!moves<X, Arg, I, R, First, Firsts...>()) {
+      return Flat{};
+    } else {
+      const First s = slope<I>(rule, v, firsts...);
+      return sum(scaled(s.primal(), arg), Outer{gradient(arg.first_), gradient(s)});
+    }
+  }
+
+  // The place of the k-th entry of the triangle, counted without padding.
+  static constexpr std::size_t unpacked(std::size_t k) {
+    std::size_t row = 0;
+    for (; k > row; ++row) k -= row + 1;
+    return Triangle::index(row, k);
+  }
+};
+
+}  // namespace detail
+}  // namespace fluxion
