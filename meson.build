@@ -24,6 +24,8 @@ python = find_program('python3')
 # A target whose library is missing is left out.
 boost_dep = dependency('boost', version: '>=1.74', include_type: 'system', required: get_option('boost'), disabler: true)
 eigen_dep = dependency('eigen3', version: '>=3.4', include_type: 'system', required: get_option('eigen'), disabler: true)
+xsimd_dep = dependency('xsimd', version: '>=8', include_type: 'system', required: get_option('xsimd'), disabler: true)
+openmp_dep = dependency('openmp', required: get_option('xsimd'), disabler: true)
 mpfr_dep = dependency('mpfr', required: get_option('mpfr'), disabler: true)
 
 add_project_arguments(cpp.get_supported_arguments('-Wconversion', '-Wshadow'), language: 'cpp')

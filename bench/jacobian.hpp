@@ -27,6 +27,13 @@ inline const auto list_rows = [](const auto& rows, std::vector<double>& all) {
   for (const auto& row : rows) all.insert(all.end(), row.begin(), row.end());
 };
 
+inline const auto list_jacobian = [](const auto& result, std::vector<double>& all) {
+  for (std::size_t i = 0; i < result.jacobian.rows(); ++i) {
+    all.push_back(result.value[i]);
+    for (std::size_t j = 0; j < result.jacobian.cols(); ++j) all.push_back(result.jacobian(i, j));
+  }
+};
+
 template <class Peer> void enter_peer_jacobians() {
   kernels::each([]<class Kernel>(Kernel) {
     const auto compute = [](const auto& x) { return peer_jacobian<Peer, Kernel>(x); };

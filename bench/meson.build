@@ -6,10 +6,11 @@ endif
 # Ceres's Jet and Sacado's SFad are headers. Debian keeps the latter in a folder of its own.
 peers_dep = declare_dependency(
   compile_args: ['-idirafter', '/usr/include/trilinos', '-DTRILINOS_NO_CONFIG_H', '-DNDEBUG'],
-  dependencies: [boost_dep, eigen_dep, dependency('adolc', include_type: 'system')],
+  dependencies: [boost_dep, eigen_dep, xsimd_dep, openmp_dep, cpp.find_library('adolc')],
 )
 
 sources = files(
+  'batch.cpp',
   'eigen.cpp',
   'hessian.cpp',
   'high_order.cpp',
@@ -17,7 +18,6 @@ sources = files(
   'main.cpp',
   'sparse.cpp',
   'peers/hessian_sacado.cpp',
-  'peers/taped_adolc.cpp',
   'peers/jacobian_ceres.cpp',
   'peers/jacobian_eigen.cpp',
   'peers/jacobian_sacado.cpp',

@@ -5,6 +5,7 @@ examples = {
   'eigen_least_squares': [eigen_dep],
   'gradient': [],
   'hundred_digits': [boost_dep],
+  'million_observations': [eigen_dep, xsimd_dep],
   'newton': [],
   'ode_sensitivities': [boost_dep],
   'own_rule': [],

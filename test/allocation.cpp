@@ -1,5 +1,5 @@
 #include <cstdlib>
-#include <fluxion/fluxion.hpp>
+#include <fluxion/batch.hpp>
 #include <new>
 
 #include "support/check.hpp"
@@ -41,7 +41,13 @@ TEST_CASE("refilling allocates nothing after the first time") {
   const std::vector<double> x(100, 1.0);
   auto gradient = fluxion::gradient(scalar, x);
   auto jacobian = fluxion::jacobian(pair, x);
+  const std::vector<std::array<double, 2>> points(100, {1, 2});
+  const auto residual = [](const auto& p, const auto& datum) { return p[0] * datum[0] - datum[1]; };
+  auto batch = fluxion::jacobian_batch(pair, points);
+  auto normal = fluxion::normal_equations(residual, std::array{1.0}, points);
   const auto refill = [&] {
+    fluxion::jacobian_batch(pair, points, batch);
+    fluxion::normal_equations(residual, std::array{1.0}, points, normal);
     fluxion::gradient(scalar, x, gradient);
     fluxion::jacobian(pair, x, jacobian);
   };

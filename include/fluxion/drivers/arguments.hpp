@@ -18,7 +18,7 @@ template <class X, class P> class Inputs {
   static constexpr bool boxed = extent != dynamic && !fits_stack<X, extent>;
 
  public:
-  template <class Make> FLUXION_INLINE Holder<X, P>& fill(std::size_t size, const Make& make) {
+  template <class Make> FLUXION_CONDUIT Holder<X, P>& fill(std::size_t size, const Make& make) {
     resize(box_, 1);
     Holder<X, P>& holder = box_[0];
     resize(holder, size);
@@ -35,13 +35,13 @@ enum class Memory : unsigned char { fresh, kept };
 
 // Calls `use` on a holder of make(0), make(1), and so on.
 template <class X, class P, Memory M, class Make, class Use>
-FLUXION_INLINE auto with_inputs(std::size_t size, const Make& make, const Use& use) {
+FLUXION_CONDUIT auto with_inputs(std::size_t size, const Make& make, const Use& use) {
   if constexpr (is_small<P> && fits_stack<X, Kind<P>::extent>) {
-    return [&]<std::size_t... I>(std::index_sequence<I...> /*indices*/) FLUXION_INLINE_LAMBDA {
+    return [&]<std::size_t... I>(std::index_sequence<I...> /*indices*/) FLUXION_CONDUIT_LAMBDA {
       Holder<X, P> holder{make(I)...};
       return use(holder);
     }(std::make_index_sequence<Kind<P>::extent>{});
-  } else if constexpr (M == Memory::kept && std::is_trivially_copyable_v<X>) {
+  } else if constexpr (M == Memory::kept && std::floating_point<Scalar<X>>) {
     thread_local Inputs<X, P> inputs;  // Nested calls have another X: a Claim sees to that.
     return use(inputs.fill(size, make));
   } else {
@@ -51,7 +51,7 @@ FLUXION_INLINE auto with_inputs(std::size_t size, const Make& make, const Use& u
 }
 
 template <class F, class H, std::size_t... I>
-FLUXION_INLINE auto spread(F& f, const H& holder, std::index_sequence<I...> /*indices*/) {
+FLUXION_CONDUIT auto spread(F& f, const H& holder, std::index_sequence<I...> /*indices*/) {
   static_assert(
       requires { f(at(holder, I)...); },
       "fluxion: the function cannot be called with the driver's numbers. Make its parameters `const auto&`, and give "
@@ -59,7 +59,7 @@ FLUXION_INLINE auto spread(F& f, const H& holder, std::index_sequence<I...> /*in
   return f(at(holder, I)...);
 }
 
-template <class P, class F, class H> FLUXION_INLINE auto call(F& f, const H& holder) {
+template <class P, class F, class H> FLUXION_CONDUIT auto call(F& f, const H& holder) {
   constexpr std::size_t arity = is_small<P> ? Kind<P>::extent : 0;
   if constexpr (is_scalars<P>) {
     return spread(f, holder, std::make_index_sequence<arity>{});
@@ -73,7 +73,7 @@ template <class P, class F, class H> FLUXION_INLINE auto call(F& f, const H& hol
 template <class X, class P, class F>
 using OutputOf = decltype(call<P>(std::declval<F&>(), std::declval<const Holder<X, P>&>()));
 
-template <class X, class U> FLUXION_INLINE X as_input(const U& coordinate) {
+template <class X, class U> FLUXION_CONDUIT X as_input(const U& coordinate) {
   static_assert(ConstantOf<U, X>,
                 "fluxion: the function's number type cannot carry this point's derivatives. Make "
                 "the function generic: give it `const auto&` parameters");
@@ -81,7 +81,7 @@ template <class X, class U> FLUXION_INLINE X as_input(const U& coordinate) {
 }
 
 // An output that does not depend on the inputs may be a plain number.
-template <class X, class U> FLUXION_INLINE decltype(auto) as_output(const U& output) {
+template <class X, class U> FLUXION_CONDUIT decltype(auto) as_output(const U& output) {
   static_assert(std::same_as<U, X> || ConstantOf<U, X>,
                 "fluxion: the function returns a number of another differentiation. If it captures an outer "
                 "variable x, give the inner driver its point in x's type: decltype(x)(1.0)");
@@ -90,7 +90,7 @@ template <class X, class U> FLUXION_INLINE decltype(auto) as_output(const U& out
 
 // Calls the function, and `use` on its outputs as a range.
 template <class P, class F, class H, class Use>
-FLUXION_INLINE auto with_outputs(F& f, const H& holder, const Use& use) {
+FLUXION_CONDUIT auto with_outputs(F& f, const H& holder, const Use& use) {
   const auto output = call<P>(f, holder);
   return use(Kind<std::remove_const_t<decltype(output)>>::evaluated(output));
 }

@@ -10,23 +10,23 @@ namespace detail {
 
 // By argument-dependent lookup, since <valarray> may declare its overloads later.
 using std::begin, std::end;
-template <class C> FLUXION_INLINE constexpr auto first_of(C& container) -> decltype(begin(container)) { return begin(container); }
+template <class C> FLUXION_CONDUIT constexpr auto first_of(C& container) -> decltype(begin(container)) { return begin(container); }
 
 template <class C> using Element = std::remove_cvref_t<decltype(*first_of(std::declval<const C&>()))>;
 
-template <class C> FLUXION_INLINE constexpr std::size_t length(const C& container) {
+template <class C> FLUXION_CONDUIT constexpr std::size_t length(const C& container) {
   return static_cast<std::size_t>(end(container) - first_of(container));
 }
 
-template <class C> FLUXION_INLINE constexpr decltype(auto) at(C& container, std::size_t i) {
+template <class C> FLUXION_CONDUIT constexpr decltype(auto) at(C& container, std::size_t i) {
   return first_of(container)[static_cast<std::ptrdiff_t>(i)];
 }
 
 // A short loop is written out, so that the numbers that it indexes can stay in registers.
-template <std::size_t Extent, class F> FLUXION_INLINE void each_index(std::size_t size, const F& f) {
+template <std::size_t Extent, class F> FLUXION_CONDUIT void each_index(std::size_t size, const F& f) {
   if constexpr (Extent <= 16) {
     [&]<std::size_t... I>(std::index_sequence<I...> /*indices*/)
-        FLUXION_INLINE_LAMBDA { (f(I), ...); }(std::make_index_sequence<Extent>{});
+        FLUXION_CONDUIT_LAMBDA { (f(I), ...); }(std::make_index_sequence<Extent>{});
   } else {
     for (std::size_t i = 0; i < size; ++i) f(i);
   }
@@ -45,10 +45,10 @@ template <std::size_t Extent> struct StandardKind {
   // The container that holds the library's numbers, and what the function is given of it.
   template <class X>
   using Holder = std::conditional_t<Extent == dynamic, std::vector<X>, std::array<X, Extent == dynamic ? 0 : Extent>>;
-  template <class H> FLUXION_INLINE static const H& argument(const H& holder) { return holder; }
+  template <class H> FLUXION_CONDUIT static const H& argument(const H& holder) { return holder; }
 
   // A function's output, as a range.
-  template <class C> FLUXION_INLINE static const C& evaluated(const C& output) { return output; }
+  template <class C> FLUXION_CONDUIT static const C& evaluated(const C& output) { return output; }
 };
 
 template <class C> struct Kind : StandardKind<dynamic> {
@@ -66,7 +66,7 @@ template <class T, std::size_t N> struct Kind<std::array<T, N>> : StandardKind<N
 template <class T, std::size_t N> struct Kind<T[N]> : StandardKind<N> {};  // NOLINT(*-avoid-c-arrays)
 
 template <class T, std::size_t N> struct Kind<std::span<T, N>> : StandardKind<N> {
-  template <class H> FLUXION_INLINE static auto argument(const H& holder) {
+  template <class H> FLUXION_CONDUIT static auto argument(const H& holder) {
     return std::span<const Element<H>, N>(holder.data(), holder.size());
   }
 };
@@ -78,14 +78,14 @@ template <class T, std::size_t N> struct Kind<Scalars<T, N>> : StandardKind<N> {
 template <class C> inline constexpr bool is_scalars = false;
 template <class T, std::size_t N> inline constexpr bool is_scalars<Scalars<T, N>> = true;
 
-template <class... Args> FLUXION_INLINE constexpr auto scalars(const Args&... args) {
+template <class... Args> FLUXION_CONDUIT constexpr auto scalars(const Args&... args) {
   using T = Common<Args...>;
   return Scalars<T, sizeof...(Args)>{{static_cast<T>(args)...}};
 }
 
 // A scalar output counts as a range of one.
 template <Real T> struct Kind<T> : StandardKind<1> {
-  FLUXION_INLINE static std::span<const T, 1> evaluated(const T& output) { return std::span<const T, 1>(&output, 1); }
+  FLUXION_CONDUIT static std::span<const T, 1> evaluated(const T& output) { return std::span<const T, 1>(&output, 1); }
 };
 
 // Results are Eigen's when the point or the output is.

@@ -16,21 +16,21 @@ template <class Result, class Direction> struct OneDirection {
   Result* result;
   const Direction* direction;
 
-  template <class X, Memory M, class F, class P> FLUXION_INLINE bool run(F& f, const P& x) const {
-    const auto seeded = [&](std::size_t i) FLUXION_INLINE_LAMBDA {
+  template <class X, Memory M, class F, class P> FLUXION_CONDUIT bool run(F& f, const P& x) const {
+    const auto seeded = [&](std::size_t i) FLUXION_CONDUIT_LAMBDA {
       X input = as_input<X>(at(x, i));
       input.set_tangent(0, as_input<X>(at(*direction, i)).primal());
       return input;
     };
-    const auto collect = [&](const auto& outputs) FLUXION_INLINE_LAMBDA {
+    const auto collect = [&](const auto& outputs) FLUXION_CONDUIT_LAMBDA {
       resize(result->value, length(outputs));
       resize(result->derivative, length(outputs));
-      return each_output<X>(outputs, [&](std::size_t i, const X& y) FLUXION_INLINE_LAMBDA {
+      return each_output<X>(outputs, [&](std::size_t i, const X& y) FLUXION_CONDUIT_LAMBDA {
         entries(result->value)[i] = y.primal();
         entries(result->derivative)[i] = y.tangent(0);
       });
     };
-    return with_inputs<X, P, M>(length(x), seeded, [&](const auto& inputs) FLUXION_INLINE_LAMBDA {
+    return with_inputs<X, P, M>(length(x), seeded, [&](const auto& inputs) FLUXION_CONDUIT_LAMBDA {
       return with_outputs<P>(f, inputs, collect);
     });
   }
@@ -42,7 +42,7 @@ template <class F, class P, class Direction> struct Directional {
   using Outputs = typename Driver::Results::template Vector<T, Kind<typename Driver::Output>::extent>;
   using Result = DerivativeResult<std::conditional_t<Real<typename Driver::Output>, T, Outputs>>;
 
-  template <Memory M> FLUXION_INLINE static void fill(F& f, const P& x, const Direction& v, Result& result) {
+  template <Memory M> FLUXION_CONDUIT static void fill(F& f, const P& x, const Direction& v, Result& result) {
     check_direction_size(length(x), length(v));
     Driver::template run<M>(OneDirection<Result, Direction>{&result, &v}, f, x);
   }

@@ -32,15 +32,18 @@ template <class S> Estimate<S> extrapolated(const std::vector<S>& differences, S
   Estimate<S> best;
   std::vector<S> previous;
   for (S difference : differences) {
+    Estimate<S> here;
     S weight = 3;
     for (S& column : previous) {
       const S finer = std::exchange(column, difference);
       const S change = finer - difference;
       difference = finer + change / std::exchange(weight, 4 * weight + 3);
-      // A long step may miss a narrow feature and still look converged, so it has to confirm the short ones.
       const S error = abs(change) + 4 * noise / step;
-      if (error < best.uncertainty && !(abs(difference - best.value) > 2 * best.uncertainty)) best = {difference, error};
+      if (error < here.uncertainty) here = {difference, error};
     }
+    // Longer steps than this could miss a narrow feature, and look converged again.
+    if (here.uncertainty > 4 * best.uncertainty) break;
+    if (here.uncertainty < best.uncertainty) best = here;
     if (previous.size() < 4) previous.push_back(difference);
     step *= 2;
   }

@@ -18,21 +18,21 @@ template <class F> struct InlinedCall {
   F* f;
 
   template <class... Args>
-  [[gnu::flatten]] FLUXION_INLINE auto operator()(const Args&... args) const -> decltype((*f)(args...)) {
+  [[gnu::flatten]] FLUXION_CONDUIT auto operator()(const Args&... args) const -> decltype((*f)(args...)) {
     return (*f)(args...);
   }
 };
 
-// Returns use(f). The wide form cannot be inlined into its own caller, which would cost a narrow number more than it
-// gains.
-template <bool Wide, class F, class Use>
-  requires Wide
-[[gnu::flatten]] FLUXION_UNROLL_ALL inline auto flattened(F& f, Use use) {
-  return use(InlinedCall<F>{&f});
-}
+template <class F, class Use> [[gnu::flatten]] inline auto flattened_inline(F& f, Use use) { return use(InlinedCall<F>{&f}); }
+template <class F, class Use> [[gnu::flatten]] FLUXION_UNROLL_ALL inline auto flattened_unrolled(F& f, Use use) { return use(InlinedCall<F>{&f}); }
 
-template <bool Wide, class F, class Use> [[gnu::flatten]] inline auto flattened(F& f, Use use) {
-  return use(InlinedCall<F>{&f});
+// Returns use(f). The wide form cannot be inlined into its caller, which would cost a narrow number more than it gains.
+template <bool Wide, class F, class Use> FLUXION_CONDUIT auto flattened(F& f, const Use& use) {
+  if constexpr (Wide) {
+    return flattened_unrolled(f, use);
+  } else {
+    return flattened_inline(f, use);
+  }
 }
 
 }  // namespace fluxion::detail

@@ -70,12 +70,12 @@ template <class F, class T, class P, std::size_t N, bool OnePass, template <clas
   using Results = ResultsFor<P, Output>;
 
   // `job.run<X>` fills the result, and says whether it may hold a NaN that a guard would have prevented.
-  template <Memory M, class Job> FLUXION_INLINE static void run(const Job& job, F& f, const P& x) {
+  template <Memory M, class Job> FLUXION_CONDUIT static void run(const Job& job, F& f, const P& x) {
     using Narrow = typename NumberFor<F, T, Narrowest, Family>::type;
     const Claim<Narrow> claim;
     if constexpr (optimistic) {
       const auto attempt = [&](const auto& function)
-                               FLUXION_INLINE_LAMBDA { return job.template run<X, M>(function, x); };
+                               FLUXION_CONDUIT_LAMBDA { return job.template run<X, M>(function, x); };
       if (flattened<(sizeof(X) > 3 * sizeof(T))>(f, attempt)) [[unlikely]]
         run_again<Narrow, M>(job, f, x);
     } else {
@@ -87,9 +87,9 @@ template <class F, class T, class P, std::size_t N, bool OnePass, template <clas
 
 // Calls `store(i, y)` on each output. For optimistic duals, says whether a tangent is NaN.
 template <class X, class Outputs, class Store>
-FLUXION_INLINE bool each_output(const Outputs& outputs, const Store& store) {
+FLUXION_CONDUIT bool each_output(const Outputs& outputs, const Store& store) {
   auto sum = Algebra<X>::Tangents::zero();
-  each_index<Kind<Outputs>::extent>(length(outputs), [&](std::size_t i) FLUXION_INLINE_LAMBDA {
+  each_index<Kind<Outputs>::extent>(length(outputs), [&](std::size_t i) FLUXION_CONDUIT_LAMBDA {
     const X& y = as_output<X>(at(outputs, i));
     if constexpr (Algebra<X>::optimistic) sum = sum + Algebra<X>::tangents(y);
     store(i, y);

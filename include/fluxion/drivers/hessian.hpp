@@ -11,12 +11,12 @@ namespace detail {
 template <class Result> struct AllPairs {
   Result* result;
 
-  template <class X, Memory M, class F, class P> FLUXION_INLINE bool run(F& f, const P& x) const {
+  template <class X, Memory M, class F, class P> FLUXION_CONDUIT bool run(F& f, const P& x) const {
     constexpr std::size_t width = X::directions;
     const std::size_t size = length(x);
 
     // Direction k stands for input(k).
-    const auto pass = [&](const auto& inputs, std::size_t count, const auto& input) FLUXION_INLINE_LAMBDA {
+    const auto pass = [&](const auto& inputs, std::size_t count, const auto& input) FLUXION_CONDUIT_LAMBDA {
       const auto output = call<P>(f, inputs);
       const X& y = as_output<X>(output);
       resize(result->gradient, size);
@@ -35,8 +35,8 @@ template <class Result> struct AllPairs {
 
     if constexpr (Kind<P>::extent <= width) {
       return with_inputs<X, P, M>(
-          size, [&](std::size_t i) FLUXION_INLINE_LAMBDA { return X::variable(as_input<X>(at(x, i)).primal(), i); },
-          [&](const auto& inputs) FLUXION_INLINE_LAMBDA { return pass(inputs, size, [](std::size_t k) { return k; }); });
+          size, [&](std::size_t i) FLUXION_CONDUIT_LAMBDA { return X::variable(as_input<X>(at(x, i)).primal(), i); },
+          [&](const auto& inputs) FLUXION_CONDUIT_LAMBDA { return pass(inputs, size, [](std::size_t k) { return k; }); });
     } else {
       static_assert(width > 1, "fluxion: a Hessian of several inputs needs a number with at least two directions");
       // Each pass takes two groups of inputs, so that every pair meets in one.
@@ -68,7 +68,7 @@ template <std::size_t Width, class F, class P> struct SecondDerivatives {
   using T = typename Driver::Primal;
   using Result = HessianResult<T, typename Driver::Results::template Vector<T, extent>, typename Driver::Results::template Matrix<T, extent, extent>>;
 
-  template <Memory M> FLUXION_INLINE static void fill(F& f, const P& x, Result& result) { Driver::template run<M>(AllPairs<Result>{&result}, f, x); }
+  template <Memory M> FLUXION_CONDUIT static void fill(F& f, const P& x, Result& result) { Driver::template run<M>(AllPairs<Result>{&result}, f, x); }
 };
 
 }  // namespace detail

@@ -7,18 +7,16 @@
 namespace fluxion {
 namespace detail {
 
-template <class T, class V>
-FLUXION_INLINE Strided<T> prepare(GradientResult<T, V>& result, std::size_t /*rows*/, std::size_t columns) {
-  resize(result.gradient, columns);
-  return {result.gradient.data(), 0, 1};
-}
+template <class T, class V> FLUXION_CONDUIT void prepare(GradientResult<T, V>& result, std::size_t /*rows*/, std::size_t columns) { resize(result.gradient, columns); }
+template <class T, class V> FLUXION_CONDUIT Strided<T> entries_of(GradientResult<T, V>& result) { return {result.gradient.data(), 0, 1}; }
+template <class T, class V> std::size_t rows_of(const GradientResult<T, V>& /*result*/) { return 1; }
 
-template <class V, class M>
-FLUXION_INLINE auto prepare(JacobianResult<V, M>& result, std::size_t rows, std::size_t columns) {
+template <class V, class M> FLUXION_CONDUIT void prepare(JacobianResult<V, M>& result, std::size_t rows, std::size_t columns) {
   resize(result.value, rows);
   resize(result.jacobian, rows, columns);
-  return strided(result.jacobian);
 }
+template <class V, class M> FLUXION_CONDUIT auto entries_of(JacobianResult<V, M>& result) { return strided(result.jacobian); }
+template <class V, class M> std::size_t rows_of(const JacobianResult<V, M>& result) { return length(result.value); }
 
 inline void check_same_outputs(std::size_t before, std::size_t now) {
   if (now != before)
@@ -27,22 +25,24 @@ inline void check_same_outputs(std::size_t before, std::size_t now) {
 
 template <class Result> struct AllColumns {
   Result* result;
+  std::size_t begin = 0, end = dynamic;  // The columns to fill. Column 0 brings the value and sizes the result.
 
-  template <class X, Memory M, class F, class P> FLUXION_INLINE bool run(F& f, const P& x) const {
+  template <class X, Memory M, class F, class P> FLUXION_CONDUIT bool run(F& f, const P& x) const {
     using T = typename X::Primal;
     constexpr std::size_t width = X::directions;
     const std::size_t size = length(x);
-    Strided<T> matrix{};
-    std::size_t rows = 0;
+    Strided<T> matrix = entries_of(*result);
+    std::size_t rows = begin == 0 ? 0 : rows_of(*result);
 
-    const auto pass = [&](const auto& inputs, std::size_t first, std::size_t count) FLUXION_INLINE_LAMBDA {
-      return with_outputs<P>(f, inputs, [&](const auto& outputs) FLUXION_INLINE_LAMBDA {
+    const auto pass = [&](const auto& inputs, std::size_t first, std::size_t count) FLUXION_CONDUIT_LAMBDA {
+      return with_outputs<P>(f, inputs, [&](const auto& outputs) FLUXION_CONDUIT_LAMBDA {
         if (first == 0) {
           rows = length(outputs);
-          matrix = prepare(*result, rows, size);
+          prepare(*result, rows, size);
+          matrix = entries_of(*result);
         }
         check_same_outputs(rows, length(outputs));
-        return each_output<X>(outputs, [&](std::size_t i, const X& y) FLUXION_INLINE_LAMBDA {
+        return each_output<X>(outputs, [&](std::size_t i, const X& y) FLUXION_CONDUIT_LAMBDA {
           if (first == 0) entries(result->value)[i] = y.primal();
           if (count > 0) Algebra<X>::tangents(y).store(&matrix(i, first), count, matrix.column_step);
         });
@@ -51,13 +51,13 @@ template <class Result> struct AllColumns {
 
     if constexpr (Kind<P>::extent <= width) {
       return with_inputs<X, P, M>(
-          size, [&](std::size_t i) FLUXION_INLINE_LAMBDA { return X::variable(as_input<X>(at(x, i)).primal(), i); },
-          [&](const auto& inputs) FLUXION_INLINE_LAMBDA { return pass(inputs, 0, size); });
+          size, [&](std::size_t i) FLUXION_CONDUIT_LAMBDA { return X::variable(as_input<X>(at(x, i)).primal(), i); },
+          [&](const auto& inputs) FLUXION_CONDUIT_LAMBDA { return pass(inputs, 0, size); });
     } else {
       // Only the chunk's own seeds are touched, so that a pass costs nothing for the inputs that it leaves alone.
       const auto passes = [&](auto& inputs) {
         const std::size_t step = balanced(size, width);
-        for (std::size_t first = 0; first == 0 || first < size; first += step) {
+        for (std::size_t first = begin; first == 0 || (first < size && first < end); first += step) {
           const std::size_t count = size - first < step ? size - first : step;
           for (std::size_t k = 0; k < count; ++k) at(inputs, first + k).set_tangent(k, T(1));
           pass(inputs, first, count);
@@ -91,7 +91,7 @@ template <std::size_t Width, class F, class P> using GradientFor = typename Grad
 template <std::size_t Width, class F, class P> using JacobianFor = typename JacobianOf<Chunked<Width, F, P>, P>::type;
 
 template <std::size_t Width, Memory M, class F, class P, class Result>
-FLUXION_INLINE void fill_columns(F& f, const P& x, Result& result) {
+FLUXION_CONDUIT void fill_columns(F& f, const P& x, Result& result) {
   Chunked<Width, F, P>::template run<M>(AllColumns<Result>{&result}, f, x);
 }
 

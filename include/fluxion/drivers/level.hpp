@@ -42,7 +42,7 @@ concept Concrete = Number<ConcreteNumber<F>>;
 // Marks a number type as in use by a driver on this thread.
 template <class X> class Claim {
  public:
-  FLUXION_INLINE Claim() {
+  FLUXION_CONDUIT Claim() {
     if (taken) [[unlikely]] {
       fail<std::logic_error>(
           "a nested driver call uses the same number type as the outer one, so their derivatives would be confused. "
@@ -50,7 +50,7 @@ template <class X> class Claim {
     }
     taken = true;
   }
-  FLUXION_INLINE ~Claim() { taken = false; }
+  FLUXION_CONDUIT ~Claim() { taken = false; }
 
   Claim(const Claim&) = delete;
   Claim(Claim&&) = delete;

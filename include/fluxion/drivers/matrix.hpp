@@ -28,7 +28,7 @@ struct VectorOf<T, Extent> {
   using type = std::array<T, Extent>;
 };
 
-template <class V> FLUXION_INLINE constexpr void resize(V& vector, std::size_t size) {
+template <class V> FLUXION_CONDUIT constexpr void resize(V& vector, std::size_t size) {
   if constexpr (requires { vector.resize(0); }) vector.resize(static_cast<decltype(vector.size())>(size));
 }
 
@@ -52,9 +52,13 @@ template <int Id> struct Size<dynamic, Id> {
 /// A std::array when the size is small and known at compile time, otherwise a std::vector.
 template <Real T, std::size_t Extent = dynamic> using Vector = typename detail::VectorOf<T, Extent>::type;
 
-/// A dense matrix, stored row by row.
-template <Real T, std::size_t Rows = dynamic, std::size_t Columns = dynamic> class Matrix {
+enum class Order : unsigned char { by_rows, by_columns };
+
+/// A dense matrix.
+template <Real T, std::size_t Rows = dynamic, std::size_t Columns = dynamic, Order Storage = Order::by_rows> class Matrix {
  public:
+  static constexpr bool IsRowMajor = Storage == Order::by_rows;  // Under the name that Eigen has for it.
+
   [[nodiscard]] constexpr std::size_t rows() const { return rows_.value; }
   [[nodiscard]] constexpr std::size_t cols() const { return columns_.value; }
 
@@ -85,7 +89,9 @@ template <Real T, std::size_t Rows = dynamic, std::size_t Columns = dynamic> cla
  private:
   template <class I, class J> [[nodiscard]] constexpr std::size_t offset(I row, J column) const {
     detail::check_entry(row, column, rows(), cols());
-    return static_cast<std::size_t>(row) * cols() + static_cast<std::size_t>(column);
+    const auto i = static_cast<std::size_t>(row);
+    const auto j = static_cast<std::size_t>(column);
+    return IsRowMajor ? i * cols() + j : j * rows() + i;
   }
 
   Vector<T, detail::times(Rows, Columns)> entries_;

@@ -36,7 +36,7 @@ template <Real T, class V> struct HvpResult {
 namespace detail {
 
 // A scalar counts as a vector of one.
-template <class V> FLUXION_INLINE auto* entries(V& vector) {
+template <class V> FLUXION_CONDUIT auto* entries(V& vector) {
   if constexpr (Real<V>) {
     return &vector;
   } else {
@@ -44,7 +44,7 @@ template <class V> FLUXION_INLINE auto* entries(V& vector) {
   }
 }
 
-template <class M> FLUXION_INLINE void resize(M& matrix, std::size_t rows, std::size_t columns) {
+template <class M> FLUXION_CONDUIT void resize(M& matrix, std::size_t rows, std::size_t columns) {
   using Index = decltype(matrix.rows());
   matrix.resize(static_cast<Index>(rows), static_cast<Index>(columns));
 }
@@ -54,12 +54,12 @@ template <class T> struct Strided {
   T* data;
   std::size_t row_step, column_step;
 
-  FLUXION_INLINE T& operator()(std::size_t i, std::size_t j) const { return data[i * row_step + j * column_step]; }
+  FLUXION_CONDUIT T& operator()(std::size_t i, std::size_t j) const { return data[i * row_step + j * column_step]; }
 };
 
-template <class M> FLUXION_INLINE auto strided(M& matrix) {
+template <class M> FLUXION_CONDUIT auto strided(M& matrix) {
   using View = Strided<std::remove_pointer_t<decltype(matrix.data())>>;
-  if constexpr (requires { requires M::IsRowMajor == 0; }) {
+  if constexpr (!M::IsRowMajor) {
     return View{matrix.data(), 1, static_cast<std::size_t>(matrix.rows())};
   } else {
     return View{matrix.data(), static_cast<std::size_t>(matrix.cols()), 1};

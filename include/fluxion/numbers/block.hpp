@@ -25,6 +25,9 @@ namespace fluxion::detail {
 template <class T>
 concept SimdElement = std::same_as<T, float> || std::same_as<T, double>;
 
+// Whether arithmetic on a T is a few instructions.
+template <class T> inline constexpr bool in_registers = SimdElement<T>;
+
 // A vector wider than the target's registers is taken apart through memory, several times as slowly.
 #ifdef __AVX__
 inline constexpr std::size_t register_bytes = 32;
@@ -42,7 +45,7 @@ template <class T, std::size_t Width> struct Block {
 
   // As a vector store. GCC merges the clearing of aggregates into a string instruction, slower than a whole product.
   FLUXION_INLINE static constexpr Block zero() {
-    if (std::is_constant_evaluated()) return Block();
+    if (__builtin_is_constant_evaluated()) return Block();
     Block block;
     block.values = Block().values;
     return block;
@@ -50,10 +53,10 @@ template <class T, std::size_t Width> struct Block {
 
   // Constant expressions can reach a vector's elements only through bit_cast.
   FLUXION_INLINE constexpr T get(std::size_t i) const {
-    return std::is_constant_evaluated() ? std::bit_cast<std::array<T, Width>>(*this)[i] : values[i];
+    return __builtin_is_constant_evaluated() ? std::bit_cast<std::array<T, Width>>(*this)[i] : values[i];
   }
   FLUXION_INLINE constexpr void set(std::size_t i, T value) {
-    if (std::is_constant_evaluated()) {
+    if (__builtin_is_constant_evaluated()) {
       auto elements = std::bit_cast<std::array<T, Width>>(*this);
       elements[i] = value;
       *this = std::bit_cast<Block>(elements);
@@ -77,14 +80,24 @@ template <class T, std::size_t Width> struct Block {
 template <class T> struct Block<T, 1> {
   T values;
 
-  FLUXION_INLINE static constexpr Block zero() { return {}; }
+  FLUXION_INLINE static constexpr Block zero() { return {T(0)}; }
 
   FLUXION_INLINE constexpr const T& get(std::size_t /*i*/) const { return values; }
   FLUXION_INLINE constexpr void set(std::size_t /*i*/, const T& value) { values = value; }
-  FLUXION_INLINE bool all_zero(std::index_sequence<0> /*indices*/) const { return values == 0; }
+  FLUXION_INLINE bool all_zero(std::index_sequence<0> /*indices*/) const {
+    if constexpr (Number<T>) {
+      return values.all_zero();
+    } else {
+      return values == 0;
+    }
+  }
 
   template <class Lazy> FLUXION_HOST_DEVICE constexpr Block unless_zero(const Lazy& result) const {
-    return is_zero(values) ? *this : result();
+    if constexpr (Undifferentiated<T>) {
+      return {choose(values == 0, values, result().values)};
+    } else {
+      return is_zero(values) ? *this : result();
+    }
   }
 };
 
@@ -92,8 +105,8 @@ template <class T> struct Block<T, 1> {
 // Clang settles __builtin_constant_p too late to gain by it.
 template <class T, std::size_t W> FLUXION_INLINE constexpr bool known_zero([[maybe_unused]] const Block<T, W>& block) {
 #if FLUXION_SIMD && defined(__OPTIMIZE__) && !defined(__clang__)
-  if constexpr (SimdElement<T>) {
-    if (std::is_constant_evaluated()) return false;
+  if constexpr (in_registers<T>) {
+    if (__builtin_is_constant_evaluated()) return false;
     const bool zero = block.all_zero(std::make_index_sequence<W>{});
     return __builtin_constant_p(zero) && zero;
   }

@@ -9,13 +9,25 @@
 namespace fluxion {
 namespace detail {
 
-// Asks a question of the plain numbers under the arguments.
-template <class Question, class... Args> FLUXION_INLINE constexpr auto ask(const Args&... args) {
+// Asks a question of the plain numbers under the arguments. A number that stands for several plain ones answers
+// for itself, with a condition that `choose` understands and that converts to bool.
+template <class Question, class... Args> FLUXION_INLINE constexpr auto condition(const Args&... args) {
   using X = Common<Args...>;
-  if constexpr (Number<X>) {
-    return ask<Question>(below<X>(operand<X>(args))...);
-  } else {
+  if constexpr (!Number<X>) {
     return Question::of(args...);
+  } else if constexpr (Undifferentiated<X>) {
+    return Algebra<X>::ask(Question{}, as<X>(args)...);
+  } else {
+    return condition<Question>(below<X>(operand<X>(args))...);
+  }
+}
+
+// Users' code, which sees numbers with derivatives, gets a bool. Rules run on the level below.
+template <class Question, class... Args> FLUXION_INLINE constexpr auto ask(const Args&... args) {
+  if constexpr (Undifferentiated<Common<Args...>>) {
+    return condition<Question>(args...);
+  } else {
+    return static_cast<bool>(condition<Question>(args...));
   }
 }
 

@@ -20,9 +20,9 @@ template <class T, std::size_t N, class Tag> struct Algebra<Dual<T, N, Tag>> {
 
   static constexpr bool optimistic = is_optimistic<Tag>;
 
-  // In hardware one test of the slope is cheaper than a test of each tangent. In other types a product costs so
-  // much more than a test that skipping each zero is the faster way as well as the safe one.
-  static constexpr bool tests_slope = std::floating_point<T>;
+  // In hardware one test of a slope is cheaper than a test of each tangent. In other types a product costs so much
+  // more than a test that skipping each zero is the faster way as well as the safe one.
+  static constexpr bool tests_slope = std::floating_point<T> || in_registers<T>;
 
   FLUXION_INLINE static constexpr X negate(const X& a) { return X(-a.tangents_, -a.primal_); }
 
@@ -48,7 +48,7 @@ template <class T, std::size_t N, class Tag> struct Algebra<Dual<T, N, Tag>> {
     T v = a.primal_ * b.primal_;
     if constexpr (tests_slope) {
       if (optimistic || finite_bits(v)) [[likely]] {
-        return X(a.tangents_.times_finite(b.primal_) + b.tangents_.times_finite(a.primal_), v);
+        return X(Tangents::combination(a.tangents_, b.primal_, b.tangents_, a.primal_), v);
       }
     }
     return X(a.tangents_.times_any(b.primal_) + b.tangents_.times_any(a.primal_), static_cast<T&&>(v));
@@ -96,6 +96,13 @@ template <class T, std::size_t N, class Tag> struct Algebra<Dual<T, N, Tag>> {
     return x;
   }
 
+  template <class Condition>
+    requires requires(Condition condition, Tangents t) { Tangents::blend(condition, t, t); }
+  FLUXION_INLINE static X blend(const Condition& condition, const X& a, const X& b) {
+    return X(Tangents::blend(condition, a.tangents_, b.tangents_), Algebra<T>::blend(condition, a.primal_, b.primal_));
+  }
+
+  FLUXION_INLINE static constexpr X copy(const X& x) { return X(x.tangents_.copy(), x.primal_); }
   FLUXION_INLINE static constexpr const Tangents& tangents(const X& x) { return x.tangents_; }
 
  private:

@@ -50,10 +50,10 @@ template <Real T, std::size_t N, class Tag> class SecondOrder {
   using Triangle = detail::Triangle<T, N>;
   using Entries = typename Triangle::Entries;
 
-  FLUXION_INLINE constexpr SecondOrder(const First& first, Entries&& hessian) : first_(first), hessian_(hessian.taken()) {}
+  FLUXION_INLINE constexpr SecondOrder(const First& first, Entries&& hessian) : first_(detail::Algebra<First>::copy(first)), hessian_(hessian.taken()) {}
 
   First first_;
-  Entries hessian_ = Entries::zero();
+  alignas(detail::padding<T, N> > 1 && N > 2 ? 32 : alignof(T)) Entries hessian_ = Entries::zero();
 };
 
 namespace detail {

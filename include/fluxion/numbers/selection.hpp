@@ -7,12 +7,16 @@
 namespace fluxion {
 
 template <class A, PairsWith<A> B> FLUXION_INLINE constexpr Common<A, B> min(const A& a, const B& b) {
-  return choose(b < a, b, a);
+  return choose(detail::condition<detail::Less>(b, a), b, a);
 }
 
 template <class A, PairsWith<A> B> FLUXION_INLINE constexpr Common<A, B> max(const A& a, const B& b) {
-  return choose(a < b, b, a);
+  return choose(detail::condition<detail::Less>(a, b), b, a);
 }
+
+// These outrank std::min and std::max, whose `if` would split a batch's lanes.
+template <Number X> FLUXION_INLINE constexpr auto min(const X& a, const X& b) { return min<X, X>(a, b); }
+template <Number X> FLUXION_INLINE constexpr auto max(const X& a, const X& b) { return max<X, X>(a, b); }
 
 template <class X, class Low, class High>
   requires Operands<X, Low, High>

@@ -19,7 +19,7 @@ template <class T, std::size_t N, std::size_t Unit = padding<T, N>, std::size_t 
   static constexpr std::size_t count = (N + Unit - 1) / Unit * Unit / width;
 
   // Blocks stay in registers only when each is named by a constant index.
-  static constexpr bool unrolled = SimdElement<T> ? count <= MostUnrolled : count == 1;
+  static constexpr bool unrolled = in_registers<T> ? count <= MostUnrolled : count == 1;
 
   using Part = Block<T, width>;
 
@@ -50,7 +50,7 @@ template <class T, std::size_t N, std::size_t Unit = padding<T, N>, std::size_t 
 
   // As `copy`, but moves what is costly to copy.
   FLUXION_INLINE constexpr Tangents taken() {
-    if constexpr (SimdElement<T> && unrolled) {
+    if constexpr (in_registers<T> && unrolled) {
       return copy();
     } else {
       return static_cast<Tangents&&>(*this);
@@ -70,6 +70,17 @@ template <class T, std::size_t N, std::size_t Unit = padding<T, N>, std::size_t 
   }
   FLUXION_INLINE friend constexpr Tangents operator-(const Tangents& a, const Tangents& b) {
     return map([](const Part& x, const Part& y) FLUXION_INLINE_LAMBDA { return x - y; }, a, b);
+  }
+
+  // a s + b t, for finite factors.
+  FLUXION_INLINE static constexpr Tangents combination(const Tangents& a, const T& s, const Tangents& b, const T& t) {
+    return map([&](const Part& x, const Part& y) FLUXION_INLINE_LAMBDA { return x * s + y * t; }, a, b);
+  }
+
+  template <class Condition>
+    requires requires(Condition condition, T t) { T::select(condition, t, t); }
+  FLUXION_INLINE static Tangents blend(const Condition& condition, const Tangents& a, const Tangents& b) {
+    return map([&](const Part& x, const Part& y) FLUXION_INLINE_LAMBDA { return known_zero(x) && known_zero(y) ? x : Part{T::select(condition, x.values, y.values)}; }, a, b);
   }
 
   // For a factor that is known to be finite.

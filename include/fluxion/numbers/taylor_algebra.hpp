@@ -74,7 +74,7 @@ template <class T, std::size_t K, class Tag> struct Algebra<Taylor<T, K, Tag>> {
   }
 
   // In a product or a quotient, the last term has every other term as a factor.
-  static constexpr bool ends_finite(const X& y) { return all_finite(y.terms_[Series::known(y) - 1]); }
+  static constexpr bool ends_finite(const X& y) { return all_finite(y.terms_[Series::known(y) - 1 < K ? Series::known(y) - 1 : K]); }
 
   static constexpr bool is_flat(const X& x) {
     for (std::size_t k = 1; k < Series::known(x); ++k) {

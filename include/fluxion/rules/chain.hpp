@@ -80,15 +80,23 @@ concept StatesCurvature = requires(const R& rule, const T& t, const Repeat<T, Ar
 // The slope in argument I as a T, or Flat. Each argument is a T or a constant of T.
 template <std::size_t I, class R, class T, class... Args>
 FLUXION_INLINE constexpr auto slope(const R& rule, const T& value, const Args&... args) {
-  if constexpr (Number<T> && StatesCurvature<R, I, T, Args...>) {
+  if constexpr (Number<T> && !Undifferentiated<T> && StatesCurvature<R, I, T, Args...>) {
     return chain(SlopeRule<R, I, sizeof...(Args)>{rule}, args..., value);
   } else if constexpr (std::same_as<decltype(stated_slope<I>(rule, as<T>(args)..., value)), Flat>) {
     return Flat{};
-  } else if constexpr (std::is_class_v<T>) {
+  } else if constexpr (std::is_class_v<T> && !Undifferentiated<T>) {
     // In a lambda, which the compiler may leave out of line: on duals of duals a slope is a lot of code.
     return [&] { return static_cast<T>(stated_slope<I>(rule, as<T>(args)..., value)); }();
   } else {
     return static_cast<T>(stated_slope<I>(rule, as<T>(args)..., value));
+  }
+}
+
+template <std::size_t I, class First, class... Rest> FLUXION_INLINE constexpr const auto& nth(const First& first, const Rest&... rest) {
+  if constexpr (I == 0) {
+    return first;
+  } else {
+    return nth<I - 1>(rest...);
   }
 }
 

@@ -42,6 +42,10 @@ concept Real = Number<T> || Plain<T>;
 
 namespace detail {
 
+// A number type that carries no derivatives, but serves as the primal of one that does.
+template <class X>
+concept Undifferentiated = Number<X> && Algebra<X>::order == 0;
+
 template <class T> struct Nesting {
   using Scalar = T;
   static constexpr int depth = 0;

@@ -12,16 +12,17 @@ template <class X, class Visit> FLUXION_INLINE constexpr void each_derivative(co
   for (std::size_t i = 0; i < Algebra<X>::size; ++i) visit(Algebra<X>::derivative(x, i));
 }
 
-template <class X, class Test, class Condition>
-FLUXION_INLINE constexpr Condition and_each_derivative(Condition all, const X& x, const Test& test) {
-  each_derivative(x, [&](const auto& part) { all = both(all, test(part)); });
+template <class X, class Test> FLUXION_INLINE constexpr bool and_each_derivative(bool all, const X& x, const Test& test) {
+  each_derivative(x, [&](const auto& part) { all = all && test(part); });
   return all;
 }
 
 }  // namespace detail
 
-template <Real X> FLUXION_HOST_DEVICE constexpr auto is_zero(const X& x) {
-  if constexpr (Number<X>) {
+template <Real X> FLUXION_INLINE constexpr auto is_zero(const X& x) {
+  if constexpr (detail::Undifferentiated<X>) {
+    return x == 0;
+  } else if constexpr (Number<X>) {
     const auto test = [](const auto& part) { return fluxion::is_zero(part); };
     return detail::and_each_derivative(test(x.primal()), x, test);
   } else {
@@ -31,7 +32,7 @@ template <Real X> FLUXION_HOST_DEVICE constexpr auto is_zero(const X& x) {
 
 /// Whether every derivative is zero.
 template <Real X> FLUXION_HOST_DEVICE constexpr auto is_constant(const X& x) {
-  if constexpr (Number<X>) {
+  if constexpr (Number<X> && !detail::Undifferentiated<X>) {
     const auto test = [](const auto& part) { return fluxion::is_zero(part); };
     return detail::and_each_derivative(fluxion::is_constant(x.primal()), x, test);
   } else {
@@ -40,7 +41,9 @@ template <Real X> FLUXION_HOST_DEVICE constexpr auto is_constant(const X& x) {
 }
 
 template <Real X> FLUXION_INLINE constexpr auto all_finite(const X& x) {
-  if constexpr (Number<X>) {
+  if constexpr (detail::Undifferentiated<X>) {
+    return isfinite(x);
+  } else if constexpr (Number<X>) {
     const auto test = [](const auto& part) { return fluxion::all_finite(part); };
     return detail::and_each_derivative(test(x.primal()), x, test);
   } else {

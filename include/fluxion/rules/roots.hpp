@@ -40,7 +40,7 @@ struct Hypot {
   }
   template <std::size_t I, class T>
   FLUXION_INLINE static T slope(Wrt<I> /*i*/, const T& x, const T& y, const T& z, const T& v) {
-    return choose(v == 0, 0, [&] { return T(axis<I>(x, y, z) / v); });
+    return choose(v == 0, 0, [&] { return T(detail::nth<I>(x, y, z) / v); });
   }
 
   // Differentiating x/v gives 1 - (x/v)^2, which cancels near the x axis. The other axes' squares do not.
@@ -52,18 +52,12 @@ struct Hypot {
   FLUXION_INLINE static T curvature(Wrt<I> /*i*/, Wrt<J> /*j*/, const T& x, const T& y, const T& z, const T& v,
                                     const T& s) {
     if constexpr (I == J) {
-      const T a = axis<I + 1>(x, y, z) / v;
-      const T b = axis<I + 2>(x, y, z) / v;
+      const T a = detail::nth<(I + 1) % 3>(x, y, z) / v;
+      const T b = detail::nth<(I + 2) % 3>(x, y, z) / v;
       return a * (a / v) + b * (b / v);
     } else {
-      return -(s / v) * (axis<J>(x, y, z) / v);
+      return -(s / v) * (detail::nth<J>(x, y, z) / v);
     }
-  }
-
- private:
-  template <std::size_t I, class T> FLUXION_INLINE static const T& axis(const T& x, const T& y, const T& z) {
-    const T* const axes[] = {&x, &y, &z};  // NOLINT(*-avoid-c-arrays): for device code.
-    return *axes[I % 3];
   }
 };
 

@@ -1,6 +1,8 @@
 // Eigen vectors as the points and outputs of drivers.
 #pragma once
 
+#include <Eigen/SparseCore>
+
 #include "scalar.hpp"
 
 namespace fluxion::detail {
@@ -29,7 +31,7 @@ struct Kind<C>
                          Eigen::Matrix<X, Row ? 1 : Size, Row ? Size : 1>>;
 
   // An expression is evaluated, and a matrix is read column by column.
-  FLUXION_INLINE static decltype(auto) evaluated(const C& output) {
+  FLUXION_CONDUIT static decltype(auto) evaluated(const C& output) {
     if constexpr (C::IsVectorAtCompileTime && std::same_as<C, typename C::PlainObject>) {
       return (output);
     } else {
@@ -39,3 +41,22 @@ struct Kind<C>
 };
 
 }  // namespace fluxion::detail
+
+namespace fluxion {
+
+/// One of our matrices, sparse or dense, as an Eigen matrix without a copy.
+template <class M>
+  requires requires(const M& matrix) { matrix.column_starts(); }
+auto as_eigen(const M& matrix) {
+  using Sparse = Eigen::SparseMatrix<detail::Element<decltype(matrix.values())>>;
+  const auto index = [](std::size_t size) { return static_cast<Eigen::Index>(size); };
+  return Eigen::Map<const Sparse>(index(matrix.rows()), index(matrix.cols()), index(matrix.nonzeros()), matrix.column_starts().data(),
+                                  matrix.row_indices().data(), matrix.values().data());
+}
+
+template <class T, std::size_t Rows, std::size_t Columns, Order Storage> auto as_eigen(const Matrix<T, Rows, Columns, Storage>& matrix) {
+  using Dense = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Storage == Order::by_rows ? Eigen::RowMajor : Eigen::ColMajor>;
+  return Eigen::Map<const Dense>(matrix.data(), static_cast<Eigen::Index>(matrix.rows()), static_cast<Eigen::Index>(matrix.cols()));
+}
+
+}  // namespace fluxion

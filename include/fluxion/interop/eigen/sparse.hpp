@@ -37,20 +37,6 @@ template <class Product> struct SparseOuterProduct : Eigen::internal::evaluator<
 
 }  // namespace fluxion::detail
 
-namespace fluxion {
-
-/// A sparse Jacobian as an Eigen sparse matrix, without a copy.
-template <class M>
-  requires requires(const M& matrix) { matrix.column_starts(); }
-auto as_eigen(const M& matrix) {
-  using Sparse = Eigen::SparseMatrix<detail::Element<decltype(matrix.values())>>;
-  const auto index = [](std::size_t size) { return static_cast<Eigen::Index>(size); };
-  return Eigen::Map<const Sparse>(index(matrix.rows()), index(matrix.cols()), index(matrix.nonzeros()), matrix.column_starts().data(),
-                                  matrix.row_indices().data(), matrix.values().data());
-}
-
-}  // namespace fluxion
-
 namespace Eigen::internal {
 
 template <class Lhs, class Rhs, int Mode>

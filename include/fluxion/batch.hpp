@@ -1,0 +1,7 @@
+// Derivatives at many points at once, in SIMD lanes and on threads. Needs xsimd.
+#pragma once
+
+#include "drivers/threads.hpp"
+#include "fluxion.hpp"
+#include "interop/simd/batch.hpp"
+#include "interop/simd/fit.hpp"

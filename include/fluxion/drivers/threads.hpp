@@ -1,0 +1,81 @@
+// Work on several threads, through OpenMP. How the work is cut never depends on their number, and so no result does.
+#pragma once
+
+#include <atomic>
+#include <exception>
+
+#include "jacobian.hpp"
+
+namespace fluxion {
+
+/// As a last argument, asks for this many threads. The function must then be safe to call from all of them at once.
+struct Threads {
+  int count;
+};
+
+namespace detail {
+
+struct OneThread {};
+
+// Calls work(k) for each piece, then finish(k) on the same thread and in the order of k.
+template <class Work, class Finish> void each_piece(OneThread /*threads*/, std::size_t count, const Work& work, const Finish& finish) {
+  for (std::size_t k = 0; k < count; ++k) {
+    work(k);
+    finish(k);
+  }
+}
+
+template <class Work, class Finish> void each_piece(Threads threads, [[maybe_unused]] std::size_t count, [[maybe_unused]] const Work& work, [[maybe_unused]] const Finish& finish) {
+  if (threads.count < 1 || threads.count > 4096) fail<std::invalid_argument>("the number of threads must be from 1 to 4096, not ", threads.count);
+#ifdef _OPENMP
+  std::exception_ptr first_error;  // That of the first piece, as from a plain loop.
+  std::atomic<bool> failed = false;
+#pragma omp parallel for ordered schedule(static, 1) num_threads(threads.count) if (count > 1)
+  for (std::size_t k = 0; k < count; ++k) {
+    std::exception_ptr error;
+    try {
+      if (!failed) work(k);
+    } catch (...) {
+      error = std::current_exception();
+    }
+#pragma omp ordered
+    if (!failed) {
+      first_error = std::move(error);
+      failed = first_error != nullptr;
+      if (!failed) finish(k);
+    }
+  }
+  if (first_error) std::rethrow_exception(first_error);
+#else
+  static_assert(never<Work>, "fluxion: Threads needs OpenMP. Compile with -fopenmp");
+#endif
+}
+
+// The first chunk sizes the result. Then each thread takes a run of the others.
+template <std::size_t Width, Memory M, class F, class P, class Result> void fill_columns(F& f, const P& x, Result& result, Threads threads) {
+  using Driver = Chunked<Width, F, P>;
+  const std::size_t size = length(x);
+  const std::size_t step = balanced(size, Driver::X::directions);
+  const std::size_t rest = size == 0 ? 0 : (size - 1) / step;
+  const std::size_t runs = rest < static_cast<std::size_t>(threads.count) ? rest : static_cast<std::size_t>(threads.count);
+  Driver::template run<M>(AllColumns<Result>{&result, 0, rest == 0 ? dynamic : step}, f, x);
+  const auto run = [&](std::size_t k) { Driver::template run<M>(AllColumns<Result>{&result, step * (1 + rest * k / runs), step * (1 + rest * (k + 1) / runs)}, f, x); };
+  each_piece(threads, runs, run, [](std::size_t /*k*/) {});
+}
+
+}  // namespace detail
+
+/// The chunks of one large gradient, on several threads.
+template <std::size_t Width = automatic, class F, Point P> [[nodiscard]] auto gradient(F&& f, const P& x, Threads threads) {
+  detail::GradientFor<Width, F, P> result;
+  detail::fill_columns<Width, detail::Memory::fresh>(f, x, result, threads);
+  return result;
+}
+
+template <std::size_t Width = automatic, class F, Point P> [[nodiscard]] auto jacobian(F&& f, const P& x, Threads threads) {
+  detail::JacobianFor<Width, F, P> result;
+  detail::fill_columns<Width, detail::Memory::fresh>(f, x, result, threads);
+  return result;
+}
+
+}  // namespace fluxion

@@ -1,0 +1,105 @@
+// `stacked_jacobian` and `normal_equations`: the parameters are shared, and only the data varies.
+#pragma once
+
+#include "batch.hpp"
+
+namespace fluxion {
+
+/// With r the residuals and J their Jacobian: r'r, J'r and J'J.
+template <Real T> struct NormalEquations {
+  T squares;
+  Vector<T> jtr;
+  Matrix<T> jtj;
+};
+
+namespace detail {
+
+// Point p has the rows from (p - first) * outputs on, of a vector and of a matrix that is stored by columns.
+template <class T> struct StackSink {
+  T* values;
+  T* slopes;
+  std::size_t first, points, outputs;
+
+  [[nodiscard]] Destination<T> at(std::size_t p) const {
+    const std::size_t row = (p - first) * outputs;
+    return {values + row, 1, {slopes + row, 1, points * outputs}};
+  }
+  [[nodiscard]] bool adjacent(std::size_t p, std::size_t width) const { return outputs == 1 && p - first + width <= points; }
+};
+
+template <class T> T dot(const T* a, const T* b, std::size_t size) {
+  T sum = 0;
+  std::size_t k = 0;
+  if constexpr (SimdElement<T>) {
+    using L = Lanes<T, 1, xsimd::default_arch>;
+    std::array<L, 2> sums{0, 0};
+    for (; k + 2 * L::width <= size; k += 2 * L::width) {
+      sums[0] += L::load(a + k) * L::load(b + k);
+      sums[1] += L::load(a + k + L::width) * L::load(b + k + L::width);
+    }
+    for (const T lane : (sums[0] + sums[1]).array()) sum += lane;
+  }
+  for (; k < size; ++k) sum += a[k] * b[k];
+  return sum;
+}
+
+// Each tile is summed by itself, and the tiles in order.
+template <class Problem, class T, class Threading> void sum_normal_equations(const Problem& problem, NormalEquations<T>& result, Threading threads) {
+  const std::size_t n = problem.inputs();
+  result.squares = 0;
+  result.jtr.assign(n, T(0));
+  result.jtj.resize(n, n);
+  std::fill_n(result.jtj.data(), n * n, T(0));
+
+  struct Scratch {
+    std::vector<T> columns, sums;  // r, then J; the products of each pair of those.
+  };
+  static thread_local Scratch scratch;
+  const auto work = [&](std::size_t tile) {
+    auto& [columns, sums] = scratch;
+    const std::size_t points = std::min(tile_size, problem.count() - tile * tile_size);
+    const std::size_t rows = points * problem.outputs();
+    columns.resize(rows * (1 + n));
+    run_tile(problem, StackSink<T>{columns.data(), columns.data() + rows, tile * tile_size, points, problem.outputs()}, tile);
+    sums.clear();
+    for (std::size_t i = 0; i <= n; ++i) {
+      for (std::size_t j = 0; j <= i; ++j) sums.push_back(dot(columns.data() + i * rows, columns.data() + j * rows, rows));
+    }
+  };
+  const auto add = [&](std::size_t /*tile*/) {
+    auto sum = scratch.sums.begin();
+    result.squares += *sum++;
+    for (std::size_t i = 0; i < n; ++i) {
+      result.jtr[i] += *sum++;
+      for (std::size_t j = 0; j <= i; ++j) result.jtj(j, i) = result.jtj(i, j) += *sum++;
+    }
+  };
+  each_piece(threads, tiles(problem), work, add);
+}
+
+}  // namespace detail
+
+/// The residuals f(parameters, datum) of all the data, one datum's after another's, and their Jacobian, stored by
+/// columns. An earlier result to refill and Threads may follow.
+template <class F, Point P, Indexed Data, class... Options> decltype(auto) stacked_jacobian(F&& f, const P& parameters, const Data& data, Options&&... options) {
+  const detail::Shared<P> shared{&parameters};
+  const detail::Problem problem(f, shared, data, static_cast<std::size_t>(std::size(data)));
+  using T = typename decltype(problem)::T;
+  const auto fill = [&](auto& result, auto threads) {
+    result.value.resize(problem.count() * problem.outputs());
+    result.jacobian.resize(result.value.size(), problem.inputs());
+    const detail::StackSink<T> sink{result.value.data(), result.jacobian.data(), 0, problem.count(), problem.outputs()};
+    detail::each_piece(threads, detail::tiles(problem), [&](std::size_t tile) { run_tile(problem, sink, tile); }, [](std::size_t /*tile*/) {});
+  };
+  return detail::with_options<JacobianResult<Vector<T>, Matrix<T, dynamic, dynamic, Order::by_columns>>>(fill, options...);
+}
+
+/// The same, summed into the normal equations without being stored.
+template <class F, Point P, Indexed Data, class... Options> decltype(auto) normal_equations(F&& f, const P& parameters, const Data& data, Options&&... options) {
+  const detail::Shared<P> shared{&parameters};
+  const detail::Problem problem(f, shared, data, static_cast<std::size_t>(std::size(data)));
+  const auto fill = [&](auto& result, auto threads) { detail::sum_normal_equations(problem, result, threads); };
+  return detail::with_options<NormalEquations<typename decltype(problem)::T>>(fill, options...);
+}
+
+}  // namespace fluxion

@@ -1,0 +1,218 @@
+// A function with its points and their data, evaluated at one point or at a group of them in lanes.
+#pragma once
+
+#include "fluxion/drivers/implicit.hpp"
+#include "lanes_algebra.hpp"
+
+namespace fluxion::detail {
+
+struct NoData {
+  NoData operator[](std::size_t /*point*/) const { return {}; }
+};
+
+// Stands for one point at every index.
+template <class P> struct Shared {
+  const P* point;
+  const P& operator[](std::size_t /*index*/) const { return *point; }
+};
+
+template <class D>
+concept PlainData = Plain<D> || (Point<D> && Plain<Element<D>> && is_small<D>);
+
+// A datum as numbers of type X, each made by make(read), where read(d) picks that number out of a datum d.
+template <class X, class D, class Make> FLUXION_CONDUIT auto lifted_datum(const Make& make) {
+  if constexpr (Plain<D>) {
+    return X(make([](const D& d) FLUXION_CONDUIT_LAMBDA { return d; }));
+  } else {
+    return [&]<std::size_t... I>(std::index_sequence<I...> /*indices*/) FLUXION_CONDUIT_LAMBDA {
+      return Holder<X, D>{X(make([](const D& d) FLUXION_CONDUIT_LAMBDA { return at(d, I); }))...};
+    }(std::make_index_sequence<Kind<D>::extent>{});
+  }
+}
+
+// f with a last argument bound.
+template <class F, class D> struct WithDatum {
+  F* f;
+  const D* datum;
+
+  template <class... Args> [[gnu::flatten]] FLUXION_CONDUIT auto operator()(const Args&... args) const -> decltype((*f)(args..., *datum)) { return (*f)(args..., *datum); }
+};
+
+// The same, with the datum made constants of the type of the other arguments.
+template <class F, class D> struct WithLiftedDatum {
+  F* f;
+  const D* datum;
+
+  template <class X> FLUXION_CONDUIT auto lifted() const { return lifted_datum<X, D>([&](const auto& read) FLUXION_CONDUIT_LAMBDA { return static_cast<Scalar<X>>(read(*datum)); }); }
+
+  template <class First, class... Rest>
+  [[gnu::flatten]] FLUXION_CONDUIT auto operator()(const First& first, const Rest&... rest) const -> decltype((*f)(first, rest..., this->template lifted<NumberOf<First>>())) {
+    return (*f)(first, rest..., lifted<NumberOf<First>>());
+  }
+};
+
+template <class F, class D> struct FirstParameter<WithDatum<F, D>> : FirstParameter<std::decay_t<F>> {};
+
+// Whether F takes a datum that holds X, after a P of them or after its coordinates.
+template <class F, class X, class P, class D> consteval bool takes_lifted() {
+  if constexpr (!PlainData<D> || Concrete<F>) {
+    return false;
+  } else if constexpr (std::invocable<WithLiftedDatum<F, D>, decltype(Kind<P>::argument(std::declval<const Holder<X, P>&>()))>) {
+    return true;
+  } else {
+    return []<std::size_t... I>(std::index_sequence<I...> /*indices*/) {
+      return std::invocable<WithLiftedDatum<F, D>, Repeat<X, Wrt<I>>...>;
+    }(std::make_index_sequence<is_small<P> ? Kind<P>::extent : 0>{});
+  }
+}
+
+// Where a point's results go. In lanes, the next points' lie right after each.
+template <class T> struct Destination {
+  T* values;
+  std::size_t value_step;
+  Strided<T> slopes;
+};
+
+template <class F, class Points, class Data> class Problem {
+  using Given = std::remove_cvref_t<decltype(std::declval<const Points&>()[0])>;
+  using D = std::remove_cvref_t<decltype(std::declval<const Data&>()[0])>;
+  static_assert(Real<Given> || Point<Given>, "fluxion: each point of a batch is a number or a container of numbers");
+
+ public:
+  using P = std::conditional_t<Real<Given>, Scalars<Given, 1>, Given>;
+
+ private:
+  using S = Common<Element<P>>;
+  static constexpr bool has_data = !std::same_as<D, NoData>;
+  static constexpr bool lifts = takes_lifted<F, Dual<S>, P, D>();
+  using Bound = std::conditional_t<has_data, std::conditional_t<lifts, WithLiftedDatum<F, D>, WithDatum<F, D>>, F&>;
+  using Alone = Chunked<automatic, std::remove_reference_t<Bound>, P>;
+  static constexpr std::size_t extent = Kind<P>::extent;
+
+ public:
+  using T = typename Alone::Primal;
+  using Output = typename Alone::Output;
+
+  static constexpr std::size_t most_in_lanes = extent == dynamic ? 8 : extent;
+  static constexpr bool vectorises = SimdElement<T> && !Concrete<F> && (lifts || !has_data) && most_in_lanes >= 1 && most_in_lanes <= 16;
+
+  Problem(F& f, const Points& points, const Data& data, std::size_t count) : f_(&f), points_(&points), data_(&data), count_(count) {
+    inputs_ = extent != dynamic || count == 0 ? (extent == dynamic ? 0 : extent) : length(point(0));
+    if constexpr (extent == dynamic) {
+      for (std::size_t p = 0; p < count; ++p) {
+        if (length(point(p)) != inputs_) fail<std::invalid_argument>("point ", p, " has ", length(point(p)), " entries but point 0 has ", inputs_);
+      }
+    }
+    if constexpr (Kind<Output>::extent == dynamic) {
+      outputs_ = 0;
+      if (count > 0) with_jacobian(0, [&](const auto& result) { outputs_ = length(result.value); });
+    }
+  }
+
+  [[nodiscard]] std::size_t count() const { return count_; }
+  [[nodiscard]] std::size_t inputs() const { return extent == dynamic ? inputs_ : extent; }
+  [[nodiscard]] std::size_t outputs() const { return Kind<Output>::extent == dynamic ? outputs_ : Kind<Output>::extent; }
+
+  // Calls use(function, point).
+  template <class Use> FLUXION_CONDUIT void at_point(std::size_t p, const Use& use) const {
+    if constexpr (has_data) {
+      const D& datum = (*data_)[p];
+      const Bound bound{f_, &datum};
+      use(bound, point(p));
+    } else {
+      use(*f_, point(p));
+    }
+  }
+
+  [[gnu::noinline]] void alone(std::size_t p, const Destination<T>& to) const {
+    with_jacobian(p, [&](const auto& result) FLUXION_CONDUIT_LAMBDA {
+      check_outputs(length(result.value));
+      const auto slopes = strided(result.jacobian);
+      for (std::size_t i = 0; i < outputs(); ++i) {
+        to.values[i * to.value_step] = at(result.value, i);
+        for (std::size_t j = 0; j < inputs(); ++j) to.slopes(i, j) = slopes(i, j);
+      }
+    });
+  }
+
+  // Evaluates the points at `indices`, and returns the lanes with a NaN derivative, which a guard might have prevented.
+  template <class L> [[gnu::noinline]] unsigned in_lanes(const std::array<std::size_t, L::width>& indices, const Destination<T> to) const {
+    using X = Dual<L, most_in_lanes, Optimistic<Level<std::decay_t<F>>>>;
+    const auto collect = [&](const auto& outputs) FLUXION_CONDUIT_LAMBDA {
+      check_outputs(length(outputs));
+      L total = 0;
+      each_index<Kind<std::remove_cvref_t<decltype(outputs)>>::extent>(length(outputs), [&](std::size_t i) FLUXION_CONDUIT_LAMBDA {
+        const X& y = as_output<X>(at(outputs, i));
+        const auto& tangents = Algebra<X>::tangents(y);
+        y.primal().store(to.values + i * to.value_step);
+        auto row = Block<L, 1>::zero();
+        each_index<extent>(inputs(), [&](std::size_t j) FLUXION_CONDUIT_LAMBDA {
+          tangents[j].store(&to.slopes(i, j));
+          row = row + tangents.blocks[j];
+        });
+        total += row.values;
+      });
+      return isnan(total).any() ? isnan(total).bits() : 0;
+    };
+    const auto seeded = [&](std::size_t j) FLUXION_CONDUIT_LAMBDA {
+      if constexpr (requires { points_->point; }) {
+        return X::variable(L(at(point(0), j)), j);
+      } else {
+        return X::variable(L::gather([&](std::size_t lane) FLUXION_CONDUIT_LAMBDA { return at(point(indices[lane]), j); }), j);
+      }
+    };
+    const Claim<X> claim;
+    return flattened<true>(*f_, [&](const auto& f) FLUXION_CONDUIT_LAMBDA {
+      return with_inputs<X, P, Memory::kept>(inputs(), seeded, [&](const auto& inputs) FLUXION_CONDUIT_LAMBDA {
+        if constexpr (has_data) {
+          const auto datum = lifted_datum<X, D>([&](const auto& read) FLUXION_CONDUIT_LAMBDA {
+            return L::gather([&](std::size_t lane) FLUXION_CONDUIT_LAMBDA { return read((*data_)[indices[lane]]); });
+          });
+          const WithDatum<F, std::remove_const_t<decltype(datum)>> bound{f_, &datum};
+          return with_outputs<P>(bound, inputs, collect);
+        } else {
+          return with_outputs<P>(f, inputs, collect);
+        }
+      });
+    });
+  }
+
+ private:
+  [[nodiscard]] FLUXION_CONDUIT decltype(auto) point(std::size_t p) const {
+    if constexpr (Real<Given>) {
+      return P{{(*points_)[p]}};
+    } else {
+      return (*points_)[p];
+    }
+  }
+
+  template <class Use> FLUXION_CONDUIT void with_jacobian(std::size_t p, const Use& use) const {
+    at_point(p, [&](auto& f, const P& x) FLUXION_CONDUIT_LAMBDA {
+      with_result<decltype(jacobian(f, x))>([&](auto& result) FLUXION_CONDUIT_LAMBDA { use(jacobian(f, x, result)); });
+    });
+  }
+
+  FLUXION_CONDUIT void check_outputs(std::size_t now) const {
+    if (now != outputs()) fail<std::length_error>("the function returned ", outputs(), " outputs at one point and ", now, " at another");
+  }
+
+ public:
+  // A result to refill: one that this thread keeps, unless it needs no memory or may change its precision.
+  template <class Result, class Use> FLUXION_CONDUIT static void with_result(const Use& use) {
+    if constexpr (std::is_trivially_destructible_v<Result> || !std::floating_point<T>) {
+      Result result;
+      use(result);
+    } else {
+      thread_local Result result;
+      use(result);
+    }
+  }
+
+ private:
+  F* f_;
+  const Points* points_;
+  const Data* data_;
+  std::size_t count_, inputs_ = 0, outputs_ = 0;
+};
+
+}  // namespace fluxion::detail
