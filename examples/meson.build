@@ -1,8 +1,12 @@
+generator = executable('generate_source', 'generate_source.cpp', build_by_default: false, dependencies: fluxion_dep)
+generated_dep = declare_dependency(sources: custom_target(output: 'rosenbrock.hpp', command: generator, capture: true))
+
 # Each example checks its own result, and so is also a test.
 examples = {
   'before_and_after': [],
   'curve_fit': [],
   'eigen_least_squares': [eigen_dep],
+  'generated_code': [generated_dep],
   'gradient': [],
   'hundred_digits': [boost_dep],
   'million_observations': [eigen_dep, xsimd_dep],

@@ -26,7 +26,7 @@ template <class T> bool within_ulps(T got, T want, T ulps) {
 }  // namespace
 
 TEST_CASE_TEMPLATE("lanes are within 8 ulp of the scalar path, whatever their neighbours", T, float, double) {
-  using L = fluxion::Lanes<T, 1, xsimd::default_arch>;
+  using L = fluxion::detail::NativeLanes<T>;
   using X = fluxion::Dual<L, 2>;
   using D = fluxion::Dual<T, 2>;
   const auto in_lanes = test::Elementary::overloads<X>();

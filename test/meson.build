@@ -14,12 +14,17 @@ quadmath_dep = cpp.get_id() == 'gcc' ? cpp.find_library('quadmath', required: fa
 optimised = ['optimization=2']
 unoptimised = ['optimization=0']
 
+make_emitted = executable('make_emitted', 'make_emitted.cpp', build_by_default: false, dependencies: fluxion_dep, cpp_args: '-DDOCTEST_CONFIG_DISABLE', override_options: unoptimised)
+emitted_dep = declare_dependency(sources: custom_target(output: 'emitted.hpp', command: make_emitted, capture: true))
+
 # name: [sources, libraries, options, compiler arguments]
 tests = {
   'core': [['arithmetic.cpp', 'drivers.cpp', 'functions.cpp', 'nesting.cpp', 'text.cpp'], [], optimised, []],
   'tools': [['complex.cpp', 'opaque_code.cpp'], [], unoptimised, []],
   'without_simd': [['arithmetic.cpp'], [], unoptimised, ['-DFLUXION_NO_SIMD']],
   'second_order': [['second_order.cpp'], [], optimised, []],
+  'graph': [['graph.cpp'], [eigen_dep], unoptimised, []],
+  'program': [['program.cpp'], [emitted_dep], unoptimised, []],
   'sparse': [['sparse.cpp'], [], unoptimised, []],
   'taylor': [['taylor.cpp'], [exact_dep], unoptimised, []],
   'batch': [['batch.cpp'], [boost_dep, xsimd_dep, openmp_dep], optimised, []],

@@ -35,9 +35,16 @@ template <Number X> struct Parts<X> {
   }
 };
 
+template <class X> inline constexpr bool has_planes = true;
+template <Number X> inline constexpr bool has_planes<X> = !is_recorded<X> && has_planes<typename X::Primal>;
+
 // The derivatives of x on another primal.
 template <Number X> X with_primal(const X& x, const Scalar<X>& value) {
-  return Parts<X>::make([&](std::size_t part) { return part == 0 ? value : Parts<X>::get(x, part); });
+  if constexpr (has_planes<X>) {
+    return Parts<X>::make([&](std::size_t part) { return part == 0 ? value : Parts<X>::get(x, part); });
+  } else {
+    return x - fluxion::primal(x) + value;
+  }
 }
 
 template <Number X> X variation(const X& x) { return with_primal(x, Scalar<X>(0)); }

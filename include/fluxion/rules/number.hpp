@@ -13,6 +13,9 @@ namespace detail {
 
 template <class X> inline constexpr bool is_number = false;
 
+// Whether a number type notes its operations in a graph, and so has no derivatives to take apart.
+template <class X> inline constexpr bool is_recorded = false;
+
 template <class...> inline constexpr bool never = false;
 
 // What a number type supplies: negate, add, subtract, multiply, divide, apply (the chain rule); and its

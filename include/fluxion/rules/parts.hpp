@@ -22,6 +22,8 @@ template <class X, class Test> FLUXION_INLINE constexpr bool and_each_derivative
 template <Real X> FLUXION_INLINE constexpr auto is_zero(const X& x) {
   if constexpr (detail::Undifferentiated<X>) {
     return x == 0;
+  } else if constexpr (detail::is_recorded<X>) {
+    return x.is_constant() && x == 0;
   } else if constexpr (Number<X>) {
     const auto test = [](const auto& part) { return fluxion::is_zero(part); };
     return detail::and_each_derivative(test(x.primal()), x, test);
@@ -32,7 +34,9 @@ template <Real X> FLUXION_INLINE constexpr auto is_zero(const X& x) {
 
 /// Whether every derivative is zero.
 template <Real X> FLUXION_HOST_DEVICE constexpr auto is_constant(const X& x) {
-  if constexpr (Number<X> && !detail::Undifferentiated<X>) {
+  if constexpr (detail::is_recorded<X>) {
+    return x.is_constant();
+  } else if constexpr (Number<X> && !detail::Undifferentiated<X>) {
     const auto test = [](const auto& part) { return fluxion::is_zero(part); };
     return detail::and_each_derivative(fluxion::is_constant(x.primal()), x, test);
   } else {
@@ -41,7 +45,7 @@ template <Real X> FLUXION_HOST_DEVICE constexpr auto is_constant(const X& x) {
 }
 
 template <Real X> FLUXION_INLINE constexpr auto all_finite(const X& x) {
-  if constexpr (detail::Undifferentiated<X>) {
+  if constexpr (detail::Undifferentiated<X> || detail::is_recorded<X>) {
     return isfinite(x);
   } else if constexpr (Number<X>) {
     const auto test = [](const auto& part) { return fluxion::all_finite(part); };

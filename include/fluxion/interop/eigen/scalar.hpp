@@ -47,7 +47,7 @@ concept Carrying = Number<RealPart<typename M::Scalar>>;
 
 // One whose entries can be taken apart into planes.
 template <class M>
-concept Planar = Number<typename M::Scalar>;
+concept Planar = Number<typename M::Scalar> && has_planes<typename M::Scalar>;
 
 }  // namespace fluxion::detail
 

@@ -31,7 +31,7 @@ template <class T> T dot(const T* a, const T* b, std::size_t size) {
   T sum = 0;
   std::size_t k = 0;
   if constexpr (SimdElement<T>) {
-    using L = Lanes<T, 1, xsimd::default_arch>;
+    using L = NativeLanes<T>;
     std::array<L, 2> sums{0, 0};
     for (; k + 2 * L::width <= size; k += 2 * L::width) {
       sums[0] += L::load(a + k) * L::load(b + k);

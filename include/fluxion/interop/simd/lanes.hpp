@@ -34,6 +34,13 @@ struct Following {
   }
 };
 
+// An instruction set, in a form that keeps xsimd's functions out of argument-dependent lookup on our numbers.
+template <class Instructions> struct Hidden {
+  struct Arch {
+    using type = Instructions;
+  };
+};
+
 // The registers that hold one number's lanes. Several narrow ones share the cost of each decision.
 template <class Register, std::size_t Count> struct Registers {
   static constexpr std::size_t count = Count;
@@ -41,20 +48,20 @@ template <class Register, std::size_t Count> struct Registers {
 
   template <class F, class... Inputs> FLUXION_INLINE static Registers map(const F& f, const Inputs&... inputs) {
     return [&]<std::size_t... I>(std::index_sequence<I...> /*indices*/) FLUXION_INLINE_LAMBDA {
-      const auto at = [&](std::size_t i) FLUXION_INLINE_LAMBDA { return f(inputs.of[i]...); };
+      const auto at = [&]([[maybe_unused]] std::size_t i) FLUXION_INLINE_LAMBDA { return f(inputs.of[i]...); };
       return Registers{{at(I)...}};
     }(std::make_index_sequence<Count>{});
   }
 };
 
-template <class T, class Arch> inline constexpr std::size_t register_count = sizeof(xsimd::batch<T, Arch>) < 64 ? 2 : 1;
+template <class T, class Arch> inline constexpr std::size_t register_count = sizeof(xsimd::batch<T, typename Arch::type>) < 64 ? 2 : 1;
 
 }  // namespace detail
 
 /// A condition at each lane.
-template <class T, class Arch> struct LaneMask : detail::Registers<xsimd::batch_bool<T, Arch>, detail::register_count<T, Arch>> {
+template <class T, class Arch> struct LaneMask : detail::Registers<xsimd::batch_bool<T, typename Arch::type>, detail::register_count<T, Arch>> {
   using Base = typename LaneMask::Registers;
-  using Batch = xsimd::batch<T, Arch>;
+  using Batch = xsimd::batch<T, typename Arch::type>;
 
   [[nodiscard]] FLUXION_INLINE bool all() const {
     auto every = this->of[0];
@@ -99,7 +106,7 @@ template <class T, std::size_t N, class Arch> inline constexpr bool detail::in_r
 template <class T, std::size_t N, class Arch> class Lanes {
  public:
   using Primal = T;
-  using Batch = xsimd::batch<T, Arch>;
+  using Batch = xsimd::batch<T, typename Arch::type>;
   using Mask = LaneMask<T, Arch>;
   using Register = detail::Block<T, Batch::size>;  // Unlike xsimd's, its operators are sure to be inlined early.
   using Registers = detail::Registers<Register, detail::register_count<T, Arch>>;
@@ -183,6 +190,10 @@ template <class T, std::size_t N, class Arch> class Lanes {
     return result;
   }
 };
+
+namespace detail {
+template <class T> using NativeLanes = Lanes<T, 1, Hidden<xsimd::default_arch>::Arch>;
+}  // namespace detail
 
 /// A blend, where the lanes disagree.
 template <class T, class Arch, Branch A, Branch B>

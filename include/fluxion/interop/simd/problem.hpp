@@ -158,7 +158,9 @@ template <class F, class Points, class Data> class Problem {
       if constexpr (requires { points_->point; }) {
         return X::variable(L(at(point(0), j)), j);
       } else {
-        return X::variable(L::gather([&](std::size_t lane) FLUXION_CONDUIT_LAMBDA { return at(point(indices[lane]), j); }), j);
+        return X::variable(L::gather([&](std::size_t lane) FLUXION_CONDUIT_LAMBDA {
+ const P& x = point(indices[lane]);
+ return at(x, j); }), j);
       }
     };
     const Claim<X> claim;

@@ -10,7 +10,7 @@ inline constexpr std::size_t tile_size = 1024;
 // `sink.at(p)` is a point's Destination; `sink.adjacent(p, width)` says whether lanes can be stored straight to it.
 template <class Problem, class Sink> class Tile {
   using T = typename Problem::T;
-  using L = Lanes<T, 1, xsimd::default_arch>;
+  using L = NativeLanes<T>;
   static constexpr std::size_t width = L::width;
 
   // Points in the order of their arrival.

@@ -92,17 +92,15 @@ FLUXION_INLINE auto vector_form(const R& rule, const Args&... args) {
 
 template <class Batch> struct SinesAndCosines {
   using T = typename Batch::value_type;
-  using Both [[gnu::vector_size(2 * sizeof(Batch)), gnu::aligned(alignof(Batch))]] = T;
+  // As one vector, which lets GCC share a call between sin(x) and cos(x). At this size it has one ABI under all flags.
+  using Both [[gnu::vector_size(128), gnu::aligned(alignof(Batch))]] = T;
+  using Parts = std::array<Batch, 128 / sizeof(Batch)>;
 
-  // As one vector, which lets the compiler share a call between sin(x) and cos(x).
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wpsabi"
   [[gnu::noinline, gnu::const]] static Both of(Batch x) {
     const auto [sine, cosine] = xsimd::sincos(x);
-    return __builtin_bit_cast(Both, std::array{sine, cosine});
+    return __builtin_bit_cast(Both, Parts{sine, cosine});
   }
-  FLUXION_INLINE static Batch part(Batch x, std::size_t i) { return __builtin_bit_cast(std::array<Batch, 2>, of(x))[i]; }
-#pragma GCC diagnostic pop
+  FLUXION_INLINE static Batch part(Batch x, std::size_t i) { return __builtin_bit_cast(Parts, of(x))[i]; }
 };
 
 template <class R, class L>

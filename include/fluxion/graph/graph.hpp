@@ -1,0 +1,145 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "names.hpp"
+
+namespace fluxion {
+
+/// A number that notes each operation in its graph. One that belongs to no graph is a constant.
+template <Plain T> using Node = Recorded<T, 1, void>;
+
+namespace detail {
+
+// All of a graph's state, for the code that builds and reads it.
+template <class T> struct Recording {
+  struct Input {
+    std::string name;
+    bool is_placeholder;
+  };
+
+  std::string name;
+  Tape<T> tape;
+  std::vector<T> values;
+  std::vector<bool> waiting;  // For the feed of a placeholder.
+  std::vector<Input> inputs;
+  bool stale = false;  // Whether an input has changed since all values were computed.
+
+  [[nodiscard]] std::string input_name(NodeId node) const {
+    const NodeId index = tape.steps[node].a;
+    return index < inputs.size() && !inputs[index].name.empty() ? shown(inputs[index].name) : "x[" + std::to_string(index) + "]";
+  }
+
+  [[nodiscard]] bool is_placeholder(NodeId node) const {
+    return tape.steps[node].operation == Operation::input && tape.steps[node].a < inputs.size() && inputs[tape.steps[node].a].is_placeholder;
+  }
+
+  NodeId push(const Step& step, T value, bool waits = false) {
+    if (values.size() >= 0xffffffff || tape.lists.size() >= 0xfffffff0) fail<std::length_error>("a graph is limited to 2^32 nodes");
+    tape.steps.push_back(step);
+    values.push_back(std::move(value));
+    waiting.push_back(waits);
+    return static_cast<NodeId>(values.size() - 1);
+  }
+
+  NodeId push_operation(const Step& step) {
+    if (stale) update(std::vector(values.size(), true));
+    return waits(step) ? push(step, T(0), true) : push(step, tape.evaluate(step, values.data()));
+  }
+
+  // Computes the `needed` nodes anew.
+  void update(const std::vector<bool>& needed) {
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const Step& step = tape.steps[i];
+      if (!needed[i] || step.operation <= Operation::constant || (waiting[i] = waits(step))) continue;
+      values[i] = tape.evaluate(step, values.data());
+      if (step.operation == Operation::expect && values[i] == 0) branch_changed(tape, step, values.data());
+    }
+    stale = stale && std::ranges::find(needed, false) != needed.end();
+  }
+
+  // Makes the node's value current, or says which placeholders keep it from having one.
+  const T& value(NodeId node) {
+    if (stale) update(std::vector(values.size(), true));
+    if (waiting[node]) refuse_unfed(tape.ancestors({&node, 1}), [&](NodeId input) { return waiting[input]; });
+    return values[node];
+  }
+
+  template <class Unfed> void refuse_unfed(const std::vector<bool>& needed, const Unfed& unfed) const {
+    std::string names;
+    for (NodeId i = 0; i < needed.size(); ++i) {
+      if (needed[i] && is_placeholder(i) && unfed(i)) names += (names.empty() ? "" : ", ") + input_name(i);
+    }
+    if (!names.empty()) fail<std::invalid_argument>("no value was fed for ", names);
+  }
+
+  // The nodes that derivatives may share, by a hash of what they compute.
+  std::unordered_multimap<std::size_t, NodeId> shared;
+  NodeId shared_end = 0;
+
+ private:
+  [[nodiscard]] bool waits(const Step& step) const {
+    bool any = false;
+    if (!inputs.empty()) tape.each_operand(step, [&](NodeId operand) { any = any || waiting[operand]; });
+    return any;
+  }
+};
+
+}  // namespace detail
+
+/// Owns the nodes of a calculation, and must outlive them.
+template <Plain T = double> class Graph {
+ public:
+  struct Feed {
+    Node<T> placeholder;
+    T value;
+  };
+
+  explicit Graph(std::string name = "") { recording_.name = std::move(name); }
+  Graph(const Graph&) = delete;
+  Graph& operator=(const Graph&) = delete;
+  ~Graph() = default;
+
+  /// An input with a value, which `set` can change.
+  Node<T> variable(const T& value, std::string name = "") { return input(value, std::move(name), false); }
+
+  /// An input whose value is fed to `run`.
+  Node<T> placeholder(std::string name) { return input(T(0), std::move(name), true); }
+
+  void set(const Node<T>& input, const T& value) {
+    const detail::NodeId id = input.id_in(recording_);
+    if (recording_.tape.steps[id].operation != detail::Operation::input) detail::fail<std::invalid_argument>("only a variable or a placeholder can be given a value");
+    recording_.values[id] = value;
+    recording_.waiting[id] = false;
+    recording_.stale = true;
+  }
+
+  /// The values of the `chosen` nodes. Only what they need is evaluated, and each placeholder among that must be fed.
+  std::vector<T> run(const std::vector<Node<T>>& chosen, const std::vector<Feed>& feeds = {}) {
+    std::vector<detail::NodeId> roots;
+    for (const Node<T>& node : chosen) roots.push_back(node.id_in(recording_));
+    std::vector<bool> fed(recording_.values.size());
+    for (const Feed& feed : feeds) {
+      set(feed.placeholder, feed.value);
+      fed[feed.placeholder.id_in(recording_)] = true;
+    }
+    recording_.refuse_unfed(recording_.tape.ancestors(roots), [&](detail::NodeId input) { return !fed[input]; });
+    recording_.update(recording_.tape.ancestors(roots, true));
+    std::vector<T> values;
+    for (const detail::NodeId root : roots) values.push_back(recording_.values[root]);
+    return values;
+  }
+
+  [[nodiscard]] std::size_t size() const { return recording_.values.size(); }
+
+ private:
+  Node<T> input(const T& value, std::string name, bool is_placeholder) {
+    const detail::Step step{detail::Operation::input, static_cast<detail::NodeId>(recording_.inputs.size())};
+    recording_.inputs.push_back({std::move(name), is_placeholder});
+    return Node<T>(recording_, recording_.push(step, value, is_placeholder));
+  }
+
+  detail::Recording<T> recording_;
+};
+
+}  // namespace fluxion

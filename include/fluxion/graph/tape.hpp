@@ -1,0 +1,171 @@
+// Operations in a flat array, each after its operands, and what each one computes.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "fluxion/numbers/dual_algebra.hpp"
+#include "fluxion/numbers/functions.hpp"
+
+namespace fluxion {
+
+template <class T, std::size_t N, class Tag> class Recorded;
+
+namespace detail {
+
+// With this tag a node belongs to a derivative: it is simplified, and its branches become selections.
+struct Symbolic;
+template <class T> using Symbol = Recorded<T, 1, Symbolic>;
+
+using NodeId = std::uint32_t;
+inline constexpr std::size_t most_arguments = 8;
+
+// A condition has the value 0 or 1. `expect` is a decision of the recorded run: its operands must stay equal.
+enum class Operation : std::uint8_t {
+  input, constant,
+  negate, is_nan, is_inf, is_finite, is_normal, sign_bit, negation,
+  add, subtract, multiply, divide, less, less_or_equal, equal, both, either, expect,
+  select, call
+};
+
+// The operands of `select` and `call` are a list that starts at `a`. For `call`, `b` is the callee.
+struct Step {
+  Operation operation;
+  NodeId a = 0, b = 0;
+
+  friend bool operator==(const Step&, const Step&) = default;
+};
+
+// A rule, whatever its type. Each function takes the values of all nodes and the arguments' places among them.
+template <class T> class Callee {
+ public:
+  Callee() = default;
+  Callee(const Callee&) = delete;
+  Callee& operator=(const Callee&) = delete;
+  virtual ~Callee() = default;
+
+  virtual T value(const T* values, const NodeId* arguments) const = 0;
+  virtual Dual<T> value(const Dual<T>* values, const NodeId* arguments) const = 0;
+
+  // Only those in `moving` are written.
+  virtual void slopes(const T* values, const NodeId* arguments, const T& v, T* out) const = 0;
+  virtual void slopes(const Dual<T>* values, const NodeId* arguments, const Dual<T>& v, Dual<T>* out) const = 0;
+  virtual void slopes(const Symbol<T>* values, const NodeId* arguments, const Symbol<T>& v, Symbol<T>* out) const = 0;
+
+  std::string name;
+  std::string parameter;  // Shown after the arguments, as the 2 of pow(x, 2).
+  std::string source;     // Standard C++ with $0, $1 for the arguments, or empty if there is none.
+  std::size_t arity = 0;
+  unsigned moving = 0;  // As bits, the arguments that have a slope.
+  bool is_square = false;
+  const void* type = nullptr;
+};
+
+template <class T> struct Tape {
+  std::vector<Step> steps;
+  std::vector<NodeId> lists;
+  std::vector<std::shared_ptr<const Callee<T>>> callees;
+
+  // Calls `visit` on each operand of a step.
+  template <class Visit> void each_operand(const Step& step, const Visit& visit) const {
+    if (step.operation >= Operation::select) {
+      const std::size_t count = step.operation == Operation::select ? 3 : callees[step.b]->arity;
+      for (std::size_t i = 0; i < count; ++i) visit(lists[step.a + i]);
+    } else if (step.operation >= Operation::negate) {
+      visit(step.a);
+      if (step.operation >= Operation::add) visit(step.b);
+    }
+  }
+
+  [[nodiscard]] std::vector<NodeId> operands(NodeId node) const {
+    std::vector<NodeId> all;
+    each_operand(steps[node], [&](NodeId operand) { all.push_back(operand); });
+    return all;
+  }
+
+  // Which nodes the roots are computed from, themselves included; with `decisions`, also what those rest on.
+  [[nodiscard]] std::vector<bool> ancestors(std::span<const NodeId> roots, bool decisions = false) const {
+    std::vector<bool> needed(steps.size());
+    for (const NodeId root : roots) needed[root] = true;
+    for (std::size_t i = steps.size(); i-- > 0;) {
+      if (decisions && steps[i].operation == Operation::expect) needed[i] = true;
+      if (needed[i]) each_operand(steps[i], [&](NodeId operand) { needed[operand] = true; });
+    }
+    return needed;
+  }
+
+  // The value of a step that has operands. S is T or Dual<T>.
+  template <class S> FLUXION_INLINE S evaluate(const Step& step, const S* v) const {
+    using enum Operation;
+    switch (step.operation) {
+      case add: return v[step.a] + v[step.b];
+      case subtract: return v[step.a] - v[step.b];
+      case multiply: return v[step.a] * v[step.b];
+      case divide: return v[step.a] / v[step.b];
+      case negate: return -v[step.a];
+      case call: return callees[step.b]->value(v, &lists[step.a]);
+      case select: return v[lists[step.a + (v[lists[step.a]] != 0 ? 1 : 2)]];
+      default: return S(holds(step.operation, primal(v[step.a]), primal(v[step.b])) ? 1 : 0);
+    }
+  }
+
+  // Calls visit(operand, slope) for each operand that moves node i. A selection is the caller's to handle.
+  template <class S, class Visit> FLUXION_INLINE void each_slope(std::size_t i, const S* v, const Visit& visit) const {
+    using enum Operation;
+    const Step& step = steps[i];
+    switch (step.operation) {
+      case add: return visit(step.a, S(1)), visit(step.b, S(1));
+      case subtract: return visit(step.a, S(1)), visit(step.b, S(-1));
+      case multiply: return visit(step.a, v[step.b]), visit(step.b, v[step.a]);
+      case divide: return visit(step.a, S(1 / v[step.b])), visit(step.b, S(-v[i] / v[step.b]));
+      case negate: return visit(step.a, S(-1));
+      case call: {
+        const Callee<T>& callee = *callees[step.b];
+        std::array<S, most_arguments> slopes;
+        callee.slopes(v, &lists[step.a], v[i], slopes.data());
+        for (std::size_t k = 0; callee.moving >> k != 0; ++k) {
+          if ((callee.moving >> k & 1U) != 0) visit(lists[step.a + k], slopes[k]);
+        }
+        return;
+      }
+      default: return;
+    }
+  }
+
+  // Hands the adjoints of the nodes from `end` down to `first` on to their operands, and with `Clear` zeroes them.
+  template <bool Clear = false, class S> void backward(const S* v, S* adjoints, std::size_t first, std::size_t end) const {
+    for (std::size_t i = end; i-- > first;) {
+      const S adjoint = adjoints[i];
+      if (is_zero(adjoint)) continue;  // As a zero tangent does, it survives an infinite slope.
+      if constexpr (Clear) adjoints[i] = 0;
+      if (steps[i].operation == Operation::select) [[unlikely]] {
+        adjoints[lists[steps[i].a + (v[lists[steps[i].a]] != 0 ? 1 : 2)]] += adjoint;
+      }
+      each_slope(i, v, [&](NodeId operand, const S& slope) FLUXION_INLINE_LAMBDA { adjoints[operand] += adjoint * slope; });
+    }
+  }
+
+  static bool holds(Operation condition, const T& a, const T& b) {
+    using enum Operation;
+    switch (condition) {
+      case is_nan: return IsNan::of(a);
+      case is_inf: return IsInf::of(a);
+      case is_finite: return IsFinite::of(a);
+      case is_normal: return IsNormal::of(a);
+      case sign_bit: return SignBit::of(a);
+      case negation: return a == 0;
+      case less: return a < b;
+      case less_or_equal: return a <= b;
+      case both: return a != 0 && b != 0;
+      case either: return a != 0 || b != 0;
+      case expect: return a == b || (IsNan::of(a) && IsNan::of(b));
+      default: return a == b;
+    }
+  }
+};
+
+}  // namespace detail
+}  // namespace fluxion
