@@ -5,7 +5,8 @@
 namespace {
 
 template <class Kernel, class... Threads> bench::Work batched(std::size_t count, Threads... threads) {
-  const auto points = std::make_shared<std::vector<std::array<double, Kernel::inputs>>>(bench::random_points<Kernel::inputs>(count));
+  const auto points =
+      std::make_shared<std::vector<std::array<double, Kernel::inputs>>>(bench::random_points<Kernel::inputs>(count));
   const auto result = std::make_shared<fluxion::JacobianBatch<double>>();
   const auto numbers = [=] {
     std::vector<double> all;
@@ -17,7 +18,8 @@ template <class Kernel, class... Threads> bench::Work batched(std::size_t count,
     }
     return all;
   };
-  return {[=] { fluxion::jacobian_batch(Kernel{}, *points, *result, threads...); }, numbers, static_cast<double>(count)};
+  return {[=] { fluxion::jacobian_batch(Kernel{}, *points, *result, threads...); }, numbers,
+          static_cast<double>(count)};
 }
 
 const bench::Entries entries([] {
@@ -30,7 +32,8 @@ const bench::Entries entries([] {
   const bench::Table worst_case{"Jacobians at 4,096 points that do not share paths, ns per point", 25};
   const auto alone = [](const auto& x) { return fluxion::jacobian(Scattered{}, x); };
   bench::enter({worst_case, Scattered::name, "fluxion", [] { return batched<Scattered>(4096); }});
-  bench::enter({worst_case, Scattered::name, "a plain loop", [=] { return bench::looped<Scattered>(4096, alone, bench::list_jacobian); }});
+  bench::enter({worst_case, Scattered::name, "a plain loop",
+                [=] { return bench::looped<Scattered>(4096, alone, bench::list_jacobian); }});
 });
 
 }  // namespace

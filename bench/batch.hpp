@@ -22,7 +22,8 @@ inline constexpr std::size_t compared_points = 100;
 
 // A plain loop over `compute`, which keeps every result as a batch does.
 template <class Kernel, class Compute, class List> Work looped(std::size_t count, Compute compute, List list) {
-  const auto points = std::make_shared<std::vector<std::array<double, Kernel::inputs>>>(random_points<Kernel::inputs>(count));
+  const auto points =
+      std::make_shared<std::vector<std::array<double, Kernel::inputs>>>(random_points<Kernel::inputs>(count));
   const auto results = std::make_shared<std::vector<decltype(compute(points->front()))>>(count);
   const auto run = [=] {
     for (std::size_t p = 0; p < count; ++p) new (&(*results)[p]) auto(compute((*points)[p]));  // No copy.

@@ -19,7 +19,8 @@ struct Work {
 
 struct Table {
   std::string title;
-  int rounds = 60;
+  int rounds = 40;
+  double tolerance = 1e-9;  // Within which the contestants must agree.
 };
 
 // A contestant whose name starts with "fluxion" is ours; one in parentheses is shown for scale, and is no peer.

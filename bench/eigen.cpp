@@ -1,31 +1,26 @@
 #include <fluxion/eigen.hpp>
 
 #include "contest.hpp"
+#include "ours.hpp"
 #include "peers/ceres.hpp"
 
 namespace {
 
 const bench::Table table{"Inside Eigen, with 4 directions, ns", 8};
 
-struct Ours {
-  static constexpr const char* name = "fluxion";
-  template <int N> using Number = fluxion::Dual<double, N>;
-
-  template <int N> static Number<N> variable(double x, int direction) { return Number<N>::variable(x, direction); }
-  static double derivative(const auto& y, int direction) { return y.tangent(direction); }
-};
-
 template <class Library, class Compute> void enter(const std::string& name, int size, Compute compute) {
   using X = typename Library::template Number<4>;
   const auto prepare = [=] {
     const auto random = bench::random_numbers(static_cast<std::size_t>(size) * static_cast<std::size_t>(size));
     Eigen::MatrixX<X> b(size, size);
-    for (int k = 0; k < b.size(); ++k) b(k) = Library::template variable<4>(random[static_cast<std::size_t>(k)], k % 7 % 4);
+    for (int k = 0; k < b.size(); ++k)
+      b(k) = Library::template variable<4>(random[static_cast<std::size_t>(k)], k % 7 % 4);
     Eigen::MatrixX<X> a = b + b.transpose();
     a.diagonal().array() += X(size);
     const auto numbers = [=] {
       std::vector<double> all;
-      for (const Eigen::MatrixX<X> result = compute(a, b); const X& entry : result.reshaped()) all.push_back(Library::derivative(entry, 1));
+      for (const Eigen::MatrixX<X> result = compute(a, b); const X& entry : result.reshaped())
+        all.push_back(Library::derivative(entry, 1));
       return all;
     };
     return bench::Work{[=] { benchmark::DoNotOptimize(Eigen::MatrixX<X>(compute(a, b)).data()); }, numbers};
@@ -36,13 +31,15 @@ template <class Library, class Compute> void enter(const std::string& name, int 
 template <class Library> void enter_all() {
   for (const int size : {8, 256}) {
     enter<Library>("product", size, [](const auto& a, const auto& b) { return (a * b).eval(); });
-    enter<Library>("LU, a vector", size, [](const auto& a, const auto& b) { return a.partialPivLu().solve(b.col(0)).eval(); });
+    enter<Library>("LU, a vector", size,
+                   [](const auto& a, const auto& b) { return a.partialPivLu().solve(b.col(0)).eval(); });
     enter<Library>("LU, a matrix", size, [](const auto& a, const auto& b) { return a.partialPivLu().solve(b).eval(); });
-    enter<Library>("Cholesky, a vector", size, [](const auto& a, const auto& b) { return a.llt().solve(b.col(0)).eval(); });
+    enter<Library>("Cholesky, a vector", size,
+                   [](const auto& a, const auto& b) { return a.llt().solve(b.col(0)).eval(); });
   }
 }
 
-const bench::Entries ours(enter_all<Ours>);
+const bench::Entries ours(enter_all<bench::Ours>);
 const bench::Entries ceres(enter_all<bench::Ceres>);
 
 }  // namespace

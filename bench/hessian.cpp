@@ -14,7 +14,8 @@ const auto list_result = [](const auto& result, std::vector<double>& all) {
 const bench::Entries hessians([] {
   kernels::each([]<class Kernel>(Kernel) {
     const auto compute = [](const auto& x) { return fluxion::hessian(bench::Objective<Kernel>{}, x); };
-    bench::enter({bench::one_hessian, Kernel::name, "fluxion", [=] { return bench::point_by_point<Kernel::inputs>(compute, list_result); }});
+    bench::enter({bench::one_hessian, Kernel::name, "fluxion",
+                  [=] { return bench::point_by_point<Kernel::inputs>(compute, list_result); }});
   });
 });
 

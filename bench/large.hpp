@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <memory>
 #include <numbers>
 
 #include "contest.hpp"
@@ -36,10 +37,87 @@ struct Broyden {
   template <class T> std::vector<T> operator()(const std::vector<T>& x) const {
     const std::size_t n = x.size();
     std::vector<T> r(n);
-    for (std::size_t i = 0; i < n; ++i) r[i] = (3.0 - 2.0 * x[i]) * x[i] - x[i == 0 ? n - 1 : i - 1] - 2.0 * x[i + 1 == n ? 0 : i + 1] + 1.0;
+    for (std::size_t i = 0; i < n; ++i)
+      r[i] = (3.0 - 2.0 * x[i]) * x[i] - x[i == 0 ? n - 1 : i - 1] - 2.0 * x[i + 1 == n ? 0 : i + 1] + 1.0;
     return r;
   }
 };
+
+struct Rosenbrock {
+  static constexpr const char* name = "Rosenbrock";
+  template <class T> T operator()(const std::vector<T>& x) const {
+    T sum(0.0);
+    for (std::size_t i = 0; i + 1 < x.size(); ++i) {
+      const T valley = x[i + 1] - x[i] * x[i];
+      const T offset = 1.0 - x[i];
+      sum += 100.0 * valley * valley + offset * offset;
+    }
+    return sum;
+  }
+};
+
+struct Ackley {
+  static constexpr const char* name = "Ackley";
+  template <class T> T operator()(const std::vector<T>& x) const {
+    T squares(0.0);
+    T waves(0.0);
+    for (const T& entry : x) {
+      squares += entry * entry;
+      waves += cos(2 * std::numbers::pi * entry);
+    }
+    const auto n = static_cast<double>(x.size());
+    return -20.0 * exp(-0.2 * sqrt(squares / n)) - exp(waves / n);
+  }
+};
+
+// The log-likelihood of eight samples. Each pair of inputs is a component's mean and precision.
+struct Mixture {
+  static constexpr const char* name = "Gaussian mixture";
+  template <class T> T operator()(const std::vector<T>& x) const {
+    T likelihood(0.0);
+    for (int sample = 0; sample < 8; ++sample) {
+      T density(0.0);
+      for (std::size_t k = 0; k + 1 < x.size(); k += 2) {
+        const T z = (0.25 * sample - x[k]) * x[k + 1];
+        density += x[k + 1] * exp(-0.5 * z * z);
+      }
+      likelihood += log(density);
+    }
+    return likelihood;
+  }
+};
+
+// Each step depends on all the inputs before it, so there are few constants to skip.
+struct Recurrence {
+  static constexpr const char* name = "recurrence";
+  template <class T> T operator()(const std::vector<T>& x) const {
+    T a(0.5);
+    T b(0.5);
+    for (const T& entry : x) {
+      a = 0.9 * a + 0.05 * b * entry;
+      b = 0.95 * b + 0.02 * (1.0 - a * b);
+    }
+    return a * b;
+  }
+};
+
+inline const Table reverse{"Gradient by replay, ns per input", 5};
+
+// Calls enter(function, size, row) for each problem of reverse mode.
+template <class Enter> void each_reverse_problem(const Enter& enter) {
+  for (const std::size_t size : {1'000U, 1'000'000U}) {
+    enter(Rosenbrock{}, size, Rosenbrock::name + (", " + std::to_string(size)));
+    enter(Ackley{}, size, Ackley::name + (", " + std::to_string(size)));
+  }
+  enter(Mixture{}, 30'000U, Mixture::name + std::string(", 30000"));
+}
+
+// `compute` fills in a gradient.
+template <class Compute> Work gradient_work(std::size_t size, double items, Compute compute) {
+  const auto x = random_numbers(size);
+  const auto gradient = std::make_shared<std::vector<double>>(size);
+  return {[=] { compute(x, *gradient); }, [=] { return *gradient; }, items};
+}
 
 inline const Table sparse_first{"Sparse Jacobian, first call, ns per unknown", 3};
 inline const Table sparse_again{"Sparse Jacobian, reused, ns per unknown", 5};

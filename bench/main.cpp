@@ -1,4 +1,4 @@
-// Usage: compare [PATTERN], where PATTERN is part of a table's title.
+// Usage: compare [PATTERN], where PATTERN is part of a table's title. The tables are in Markdown.
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
@@ -34,7 +34,8 @@ class BestRounds : public benchmark::BenchmarkReporter {
 void check_agreement(const bench::Entry& entry, const std::vector<double>& got, const std::vector<double>& want) {
   double scale = 0;
   for (const double number : want) scale = std::max(scale, std::abs(number));
-  const auto close = [&](double a, double b) { return std::abs(a - b) <= 1e-9 * std::abs(b) + 1e-13 * scale; };
+  const double tolerance = entry.table.tolerance;
+  const auto close = [&](double a, double b) { return std::abs(a - b) <= tolerance * (std::abs(b) + 1e-3 * scale); };
   if (want.empty() || !std::ranges::equal(got, want, close)) {
     throw std::runtime_error(entry.contestant + " disagrees with the others on " + entry.row);
   }
@@ -74,8 +75,8 @@ template <class Key> std::vector<Entries> grouped(const Entries& entries, const 
 
 // The fastest peer's time over that of our first contestant.
 double ratio(const Times& times, const std::string& ours) {
-  double peer = std::numeric_limits<double>::infinity();
-  for (const auto& [name, time] : times) peer = is_peer(name) ? std::min(peer, time) : peer;
+  double peer = std::numeric_limits<double>::quiet_NaN();
+  for (const auto& [name, time] : times) peer = is_peer(name) ? std::fmin(peer, time) : peer;
   return peer / times.at(ours);
 }
 

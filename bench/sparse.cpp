@@ -19,7 +19,8 @@ template <class F> bench::Work work(F f, std::size_t size, bool reuse) {
     bench::RowSums rows;
     const auto& matrix = result->jacobian;
     for (std::size_t j = 0, k = 0; j < size; ++j) {
-      for (; static_cast<int>(k) < matrix.column_starts()[j + 1]; ++k) rows.add(static_cast<std::size_t>(matrix.row_indices()[k]), j, matrix.values()[k]);
+      for (; static_cast<int>(k) < matrix.column_starts()[j + 1]; ++k)
+        rows.add(static_cast<std::size_t>(matrix.row_indices()[k]), j, matrix.values()[k]);
     }
     return rows.sums;
   };

@@ -7,7 +7,9 @@
 
 int main() {
   const auto model = [](const auto& p, const auto& t) { return p[0] * exp(-pow((t - p[1]) / p[2], 2)) + p[3]; };
-  const auto residual = [&](const auto& p, const auto& observation) { return model(p, observation[0]) - observation[1]; };
+  const auto residual = [&](const auto& p, const auto& observation) {
+    return model(p, observation[0]) - observation[1];
+  };
 
   const Eigen::Vector4d truth(3, 0.4, 0.15, 1);
   std::mt19937 engine(1);
@@ -26,6 +28,7 @@ int main() {
   }
   const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
 
-  std::cout << "fitted " << p.transpose() << "\nmade with " << truth.transpose() << "\n8 steps took " << time.count() << " ms\n";
+  std::cout << "fitted " << p.transpose() << "\nmade with " << truth.transpose() << "\n8 steps took " << time.count()
+            << " ms\n";
   return (p - truth).norm() < 0.01 ? 0 : 1;
 }

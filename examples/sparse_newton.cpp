@@ -10,7 +10,8 @@ int main() {
     Eigen::VectorX<T> r(u.size());
     for (int i = 0; i < side; ++i) {
       for (int j = 0; j < side; ++j) {
-        r[i * side + j] = 4 * at(i, j) - at(i - 1, j) - at(i + 1, j) - at(i, j - 1) - at(i, j + 1) - 5 * exp(at(i, j)) / ((side + 1) * (side + 1));
+        r[i * side + j] = 4 * at(i, j) - at(i - 1, j) - at(i + 1, j) - at(i, j - 1) - at(i, j + 1) -
+                          5 * exp(at(i, j)) / ((side + 1) * (side + 1));
       }
     }
     return r;
@@ -18,7 +19,8 @@ int main() {
 
   Eigen::VectorXd u = Eigen::VectorXd::Zero(Eigen::Index{side} * side);
   auto linear = fluxion::sparse_jacobian(residual, u);
-  std::cout << u.size() << " unknowns, " << linear.jacobian.nonzeros() << " non-zeros, " << linear.jacobian.colours() << " colours\n";
+  std::cout << u.size() << " unknowns, " << linear.jacobian.nonzeros() << " non-zeros, " << linear.jacobian.colours()
+            << " colours\n";
 
   for (int step = 1; step <= 5; ++step) {
     u -= Eigen::SimplicialLDLT<Eigen::SparseMatrix<double>>(as_eigen(linear.jacobian)).solve(linear.value);

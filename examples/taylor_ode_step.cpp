@@ -13,7 +13,8 @@ int main() {
   for (int i = 0; i < 10; ++i) {
     // Each term of the rate's series gives the next term of the solution's.
     fluxion::Taylor<double, order> series = y;
-    for (std::size_t k = 0; k < order; ++k) series.set_coefficient(k + 1, rate(series).coefficient(k) / static_cast<double>(k + 1));
+    for (std::size_t k = 0; k < order; ++k)
+      series.set_coefficient(k + 1, rate(series).coefficient(k) / static_cast<double>(k + 1));
 
     y = 0;
     for (std::size_t k = order + 1; k-- > 0;) y = y * step + series.coefficient(k);

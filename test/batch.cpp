@@ -19,11 +19,13 @@ template <class T, std::size_t N> std::vector<std::array<T, N>> random_points(st
 }
 
 // How many numbers of the batch differ from those of `jacobian`.
-template <class Batch, class F, class Points> int differences(const Batch& batch, const F& f, const Points& points, double tolerance = 1e-12) {
+template <class Batch, class F, class Points>
+int differences(const Batch& batch, const F& f, const Points& points, double tolerance = 1e-12) {
   REQUIRE(batch.value.points() == points.size());
   int count = 0;
   const auto compare = [&](auto got, auto want) {
-    const bool same = got == want || (std::isnan(got) && std::isnan(want)) || static_cast<double>(got) == near(static_cast<double>(want), tolerance, 1);
+    const bool same = got == want || (std::isnan(got) && std::isnan(want)) ||
+                      static_cast<double>(got) == near(static_cast<double>(want), tolerance, 1);
     count += same ? 0 : 1;
   };
   for (std::size_t p = 0; p < points.size(); ++p) {
@@ -59,7 +61,8 @@ TEST_CASE_TEMPLATE("any number of points", T, float, double, long double) {
   auto result = jacobian_batch(piecewise, random_points<T, 2>(0));
   for (const std::size_t count : {2500U, 0U, 1U, 2U, 7U, 8U, 9U, 33U, 1024U}) {
     const auto points = random_points<T, 2>(count);
-    CHECK(differences(jacobian_batch(piecewise, points, result), piecewise, points, sizeof(T) == 4 ? 1e-5 : 1e-13) == 0);
+    CHECK(differences(jacobian_batch(piecewise, points, result), piecewise, points, sizeof(T) == 4 ? 1e-5 : 1e-13) ==
+          0);
   }
   CHECK_THROWS_WITH_AS(result.value(1024, 0), "fluxion: point 1024 is outside a batch of 1024", std::out_of_range);
 }
@@ -90,7 +93,8 @@ TEST_CASE("points of a size known at run time, and functions of one dual type") 
   std::vector<std::vector<double>> points;
   for (const auto& point : random_points<double, 2>(50)) points.emplace_back(point.begin(), point.end());
   CHECK(differences(jacobian_batch(piecewise, points), piecewise, points) == 0);
-  CHECK(differences(jacobian_batch([](const std::vector<fluxion::Dual<double>>& x) { return piecewise(x); }, points), piecewise, points) == 0);
+  CHECK(differences(jacobian_batch([](const std::vector<fluxion::Dual<double>>& x) { return piecewise(x); }, points),
+                    piecewise, points) == 0);
   points[7].push_back(0);
   CHECK_THROWS_WITH(jacobian_batch(piecewise, points), "fluxion: point 7 has 3 entries but point 0 has 2");
 }
@@ -104,7 +108,8 @@ TEST_CASE("each point has data of its own") {
   const std::span fitting(data.data(), 40);
   const auto gradients = fluxion::gradient_batch(decay, points, fitting);
   const auto hessians = fluxion::hessian_batch(decay, points, fitting);
-  const auto by_struct = fluxion::gradient_batch([](const auto& x, const Sample& s) { return x[0] * s.time; }, points, std::vector(40, Sample{3}));
+  const auto by_struct = fluxion::gradient_batch([](const auto& x, const Sample& s) { return x[0] * s.time; }, points,
+                                                 std::vector(40, Sample{3}));
   for (std::size_t p = 0; p < 40; ++p) {
     const double t = data[p][0];
     const double e = std::exp(-points[p][1] * t);
@@ -125,9 +130,11 @@ TEST_CASE("shared parameters give a Jacobian by columns, or the normal equations
     REQUIRE((r.size() == outputs * 2100 && j.rows() == r.size()));
     CHECK(j.data()[j.rows() + outputs * 2099] == near(-2 * data[2099][0] * std::exp(-0.5 * data[2099][0])));
     std::array<double, 3> sums{};
-    for (std::size_t i = 0; i < r.size(); ++i) sums = {sums[0] + r[i] * r[i], sums[1] + j(i, 1) * r[i], sums[2] + j(i, 0) * j(i, 1)};
+    for (std::size_t i = 0; i < r.size(); ++i)
+      sums = {sums[0] + r[i] * r[i], sums[1] + j(i, 1) * r[i], sums[2] + j(i, 0) * j(i, 1)};
     const auto normal = fluxion::normal_equations(f, p, data);
-    CHECK((normal.squares == near(sums[0], 1e-12) && normal.jtr[1] == near(sums[1], 1e-12) && normal.jtj(0, 1) == near(sums[2], 1e-12)));
+    CHECK((normal.squares == near(sums[0], 1e-12) && normal.jtr[1] == near(sums[1], 1e-12) &&
+           normal.jtj(0, 1) == near(sums[2], 1e-12)));
     CHECK(fluxion::normal_equations(f, p, data, Threads{3}).jtj == normal.jtj);
   };
   check(decay, 1);
@@ -140,7 +147,8 @@ TEST_CASE("results do not depend on the number of threads") {
   const auto one = fluxion::gradient_batch(f, points);
   const auto several = fluxion::gradient_batch(f, points, Threads{4});
   std::size_t equal = 0;
-  for (std::size_t p = 0; p < points.size(); ++p) equal += one.value(p) == several.value(p) && one.gradient(p, 1) == several.gradient(p, 1) ? 1U : 0U;
+  for (std::size_t p = 0; p < points.size(); ++p)
+    equal += one.value(p) == several.value(p) && one.gradient(p, 1) == several.gradient(p, 1) ? 1U : 0U;
   CHECK(equal == points.size());
 
   test::Random random(12);

@@ -47,7 +47,8 @@ TEST_CASE("define, then run") {
   CHECK(fluxion::Program<double>({x}, {y}).gradient(std::array{5.0}).value == 16);
 
   Graph other("other");
-  CHECK_THROWS_WITH(y + other.variable(1, "q"), R"(fluxion: nodes of two graphs, "line" and "other", are in one expression: q is of the second)");
+  CHECK_THROWS_WITH(y + other.variable(1, "q"),
+                    R"(fluxion: nodes of two graphs, "line" and "other", are in one expression: q is of the second)");
 }
 
 TEST_CASE("a changed variable must not change a decision") {
@@ -82,15 +83,17 @@ TEST_CASE("the backward rules") {
   std::ostringstream out;
   out << x_nodes;
   CHECK(out.str() == "1 2");
-  const Eigen::VectorX<Node> solution = w_nodes.leftCols(2).partialPivLu().solve(Eigen::VectorX<Node>::Constant(2, a - 2));
+  const Eigen::VectorX<Node> solution =
+      w_nodes.leftCols(2).partialPivLu().solve(Eigen::VectorX<Node>::Constant(2, a - 2));
   CHECK(backward(solution(1))[a] == near(1));
 }
 
 TEST_CASE("functions of arrays in sequence") {
   Graph graph;
   using Array = std::valarray<Node>;
-  const auto f = fluxion::sequence([](const Array& x) { return Array(cos(2 * x)); }, [](const Array& x) { return x * x; },
-                                   [](const Array& x) { return Array(cos(5 * x)); }, [](const Array& x) { return Array(pow(x, 5)); });
+  const auto f = fluxion::sequence(
+      [](const Array& x) { return Array(cos(2 * x)); }, [](const Array& x) { return x * x; },
+      [](const Array& x) { return Array(cos(5 * x)); }, [](const Array& x) { return Array(pow(x, 5)); });
   std::ostringstream out;
   out.precision(8);
   out << std::fixed << f(Array{graph.variable(2), graph.variable(4)});
@@ -102,7 +105,8 @@ TEST_CASE("a tree shows a shared node once") {
   const Node square = pow(cos(graph.variable(3, "x")), 2);
   const std::string text = tree(pow(cos(2 * square), 4) + square);
   CHECK(text.starts_with("+ = 1.0008508838138923\n  pow 4 = 0.02076574048870942"));
-  CHECK(text.ends_with("#1 pow 2 = 0.9800851433251829\n          cos = -0.9899924966004454\n            x = 3\n  #1\n"));
+  CHECK(
+      text.ends_with("#1 pow 2 = 0.9800851433251829\n          cos = -0.9899924966004454\n            x = 3\n  #1\n"));
 }
 
 TEST_CASE("pictures stay linear in size") {
@@ -110,7 +114,8 @@ TEST_CASE("pictures stay linear in size") {
   Node y = graph.variable(0.5);
   const Node x = y;
   for (int i = 0; i < 3000; ++i) y = i % 1000 < 500 ? sin(y) + y / 9 : cos(y);
-  for (const std::string& text : {tree(y), formula(y), dot(y), table(y, x), formula(differentiate(y, x))}) CHECK(text.size() < 150 * graph.size());
+  for (const std::string& text : {tree(y), formula(y), dot(y), table(y, x), formula(differentiate(y, x))})
+    CHECK(text.size() < 150 * graph.size());
 }
 
 TEST_CASE("names stay text") {
@@ -122,8 +127,12 @@ TEST_CASE("names stay text") {
 
 TEST_CASE("explain names the first operation that is not finite, and the ties") {
   const auto f = [](const auto& x) { return x[0] + sqrt(x[1] * x[1] + x[2]) + (x[0] != 0 ? 3 * x[0] : 0); };
-  const auto text = [&](const std::vector<double>& x) { return (std::ostringstream() << fluxion::explain(f, x)).str(); };
+  const auto text = [&](const std::vector<double>& x) {
+    return (std::ostringstream() << fluxion::explain(f, x)).str();
+  };
   CHECK(text({1, 1, 1}) == "All values and derivatives are finite\n");
   CHECK(text({1, 1, -2}) == "The value stops being finite at sqrt(-1), from x[1] x[2]\n");
-  CHECK(text({0, 0, 0}) == "The derivative stops being finite at sqrt(0), from x[1] x[2]\nA tie between different derivatives: 0 == 0, from x[0]\n");
+  CHECK(text({0, 0, 0}) ==
+        "The derivative stops being finite at sqrt(0), from x[1] x[2]\nA tie between different derivatives: 0 == 0, "
+        "from x[0]\n");
 }

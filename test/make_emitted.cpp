@@ -8,7 +8,8 @@ int main() {
   for (std::size_t k = 0; k < test::emitted_cases; ++k) {
     const test::EmittedCase f(k);
     const std::string name = "case" + std::to_string(k);
-    std::cout << emit(fluxion::record(f, f.x), {name, k % 2 == 0 ? fluxion::Mode::forward : fluxion::Mode::reverse, true});
+    std::cout << emit(fluxion::record(f, f.x),
+                      {name, k % 2 == 0 ? fluxion::Mode::forward : fluxion::Mode::reverse, true});
     list += name + "<double>, ";
   }
   std::cout << "inline constexpr std::array emitted{" << list << "};\n";

@@ -28,7 +28,8 @@ TEST_CASE("forward mode, reverse mode, replay and finite differences agree") {
     CHECK(value == near(want.value));
     CHECK(vector_program.value(x) == dense.value);
     for (std::size_t j = 0; j < size; ++j) {
-      for (const double got : {gradient[j], second.gradient[j], summed.derivative[j]}) CHECK(got == near(want.gradient[j], 1e-12, 1));
+      for (const double got : {gradient[j], second.gradient[j], summed.derivative[j]})
+        CHECK(got == near(want.gradient[j], 1e-12, 1));
       CHECK(second.product[j] == near(want.product[j], 1e-11, 1));
       CHECK(linear.jacobian(size + 39, j) == near(dense.jacobian(size + 39, j), 1e-12, 1));
     }
@@ -58,17 +59,23 @@ TEST_CASE("casts and reads of a primal are conditions") {
   const auto cell = record([](const auto& x) { return x[0] * static_cast<int>(x[0]); }, std::array{2.5});
   CHECK(cell.gradient(std::array{2.9}).gradient[0] == 2);
   CHECK_THROWS_WITH(static_cast<void>(cell.gradient(std::array{3.5})), Contains("trunc(3.5) is 3, and was 2"));
-  CHECK_THROWS_WITH(static_cast<void>(cell.gradient(std::array{2.5, 1.0})), "fluxion: the program has 1 inputs but the point has 2");
+  CHECK_THROWS_WITH(static_cast<void>(cell.gradient(std::array{2.5, 1.0})),
+                    "fluxion: the program has 1 inputs but the point has 2");
 
-  const auto cube_root = [](const auto& p) { return fluxion::implicit([](auto y, auto q) { return y * y * y - q; }, std::cbrt(fluxion::primal(p[0])), p[0]); };
+  const auto cube_root = [](const auto& p) {
+    return fluxion::implicit([](auto y, auto q) { return y * y * y - q; }, std::cbrt(fluxion::primal(p[0])), p[0]);
+  };
   const auto root = record(cube_root, std::array{8.0});
   CHECK(root.hvp(std::array{8.0}, std::array{1.0}).product[0] == near(-1.0 / 144));
   CHECK_THROWS_AS(static_cast<void>(root.value(std::array{27.0})), fluxion::BranchChanged);
 }
 
 TEST_CASE("a driver inside a recorded function") {
-  const auto slope = [](const auto& x) { return fluxion::derivative([](auto t) { return t * sin(t); }, x[0]).derivative; };
-  CHECK(record(slope, std::array{1.0}).gradient(std::array{2.0}).gradient[0] == near(2 * std::cos(2) - 2 * std::sin(2)));
+  const auto slope = [](const auto& x) {
+    return fluxion::derivative([](auto t) { return t * sin(t); }, x[0]).derivative;
+  };
+  CHECK(record(slope, std::array{1.0}).gradient(std::array{2.0}).gradient[0] ==
+        near(2 * std::cos(2) - 2 * std::sin(2)));
 }
 
 TEST_CASE("ten million operations in a chain, replayed on two threads") {

@@ -45,8 +45,11 @@ TEST_CASE("Hessians of random expressions agree with nested duals, whole and in 
 }
 
 TEST_CASE("a Hessian of a size known at compile time") {
-  const auto f = [](const auto& x) { return x[0] * x[4] / x[2] + exp(x[1] - x[3]) * (2 - x[4]) + 1 / hypot(x[0], x[3]); };
-  check_against(fluxion::hessian(f, std::array{1.0, 2.0, 3.0, 4.0, 5.0}), nested_hessian(f, std::vector{1.0, 2.0, 3.0, 4.0, 5.0}));
+  const auto f = [](const auto& x) {
+    return x[0] * x[4] / x[2] + exp(x[1] - x[3]) * (2 - x[4]) + 1 / hypot(x[0], x[3]);
+  };
+  check_against(fluxion::hessian(f, std::array{1.0, 2.0, 3.0, 4.0, 5.0}),
+                nested_hessian(f, std::vector{1.0, 2.0, 3.0, 4.0, 5.0}));
   CHECK(fluxion::hessian([](auto x, auto y) { return x * x * y; }, 2.0F, 3.0F).hessian(0, 1) == 4);
   CHECK(fluxion::hessian([](const auto&) { return 1; }, std::vector<double>{}).hessian.rows() == 0);
 
@@ -68,11 +71,16 @@ TEST_CASE("Hessians at special points") {
   check([](X x, X y) { return sqrt(x) + y * y; }, 0, 1, {-inf, 0, 2});
   check([](X x, X y) { return abs(x) * abs(x) + y * acos(X(1)); }, 0, 1, {2, 0, 0});
 
-  const auto h = fluxion::hessian([](auto x, auto y, auto z) { return x * log(y) + z * z; }, opaque(1.0), opaque(0.0), 1.0).hessian;
+  const auto h =
+      fluxion::hessian([](auto x, auto y, auto z) { return x * log(y) + z * z; }, opaque(1.0), opaque(0.0), 1.0)
+          .hessian;
   CHECK(std::array{h(0, 0), h(0, 1), h(1, 1), h(1, 2), h(2, 2)} == std::array{0.0, inf, -inf, 0.0, 2.0});
 }
 
 TEST_CASE("a Hessian nests in a driver") {
-  const auto curvature = [](const auto& t) { return fluxion::hessian([&](const auto& p) { return t * pow(p[0], 3) * p[1]; }, std::vector{t, t}).hessian(0, 0); };
-  CHECK(fluxion::jacobian([&](const auto& t) { return curvature(t[0]); }, std::vector{2.0}).jacobian(0, 0) == 72);  // 6 t^3
+  const auto curvature = [](const auto& t) {
+    return fluxion::hessian([&](const auto& p) { return t * pow(p[0], 3) * p[1]; }, std::vector{t, t}).hessian(0, 0);
+  };
+  CHECK(fluxion::jacobian([&](const auto& t) { return curvature(t[0]); }, std::vector{2.0}).jacobian(0, 0) ==
+        72);  // 6 t^3
 }

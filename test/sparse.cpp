@@ -12,7 +12,8 @@ template <class Sparse, class F> void check_against_dense(const Sparse& got, con
   REQUIRE((got.jacobian.rows() == want.jacobian.rows() && got.jacobian.cols() == x.size()));
   CHECK(got.value == want.value);
   std::size_t wrong = 0;
-  for (std::size_t k = 0; k < want.value.size() * x.size(); ++k) wrong += got.jacobian(k / x.size(), k % x.size()) != want.jacobian(k / x.size(), k % x.size()) ? 1U : 0U;
+  for (std::size_t k = 0; k < want.value.size() * x.size(); ++k)
+    wrong += got.jacobian(k / x.size(), k % x.size()) != want.jacobian(k / x.size(), k % x.size()) ? 1U : 0U;
   CHECK(wrong == 0);
 }
 
@@ -85,10 +86,13 @@ TEST_CASE("a changed pattern is repaired, however small the new entry") {
 TEST_CASE("a supplied pattern is kept if it is enough") {
   const std::vector x{1.0, 2.0, 3.0, 4.0};
   const auto squares = []<class X>(const std::vector<X>& p) { return std::vector{p[0] * p[0], p[3] * p[3]}; };
-  CHECK(sparse_jacobian(squares, x, fluxion::SparsePattern(2, 4, {{1, 3}, {0, 0}, {0, 2}, {0, 0}})).jacobian.nonzeros() == 3);
+  CHECK(
+      sparse_jacobian(squares, x, fluxion::SparsePattern(2, 4, {{1, 3}, {0, 0}, {0, 2}, {0, 0}})).jacobian.nonzeros() ==
+      3);
   check_against_dense(sparse_jacobian(squares, x, fluxion::SparsePattern(2, 4, {{0, 0}})), squares, x);
   CHECK_THROWS_AS(fluxion::SparsePattern(2, 4, {{2, 0}}), std::out_of_range);
-  CHECK_THROWS_WITH(static_cast<void>(sparse_jacobian(squares, x, fluxion::SparsePattern(2, 3, {}))), "fluxion: the pattern has 3 columns for 4 inputs");
+  CHECK_THROWS_WITH(static_cast<void>(sparse_jacobian(squares, x, fluxion::SparsePattern(2, 3, {}))),
+                    "fluxion: the pattern has 3 columns for 4 inputs");
 }
 
 TEST_CASE("dense rows and columns, and long chains") {
@@ -123,7 +127,9 @@ TEST_CASE("functions that hide their dependences") {
   check_against_dense(sparse_jacobian(concrete, x), concrete, x);
 
   const auto roots = []<class X>(const std::vector<X>& p) {
-    const auto root = [](const X& q) { return fluxion::implicit([](auto y, auto c) { return y * y * y - c; }, std::cbrt(fluxion::primal(q)), q); };
+    const auto root = [](const X& q) {
+      return fluxion::implicit([](auto y, auto c) { return y * y * y - c; }, std::cbrt(fluxion::primal(q)), q);
+    };
     return std::vector{root(p[0] + p[1]), root(p[2])};
   };
   const auto result = sparse_jacobian(roots, x);

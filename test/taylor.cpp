@@ -18,7 +18,8 @@ TEST_CASE("derivatives of random expressions agree with nested duals") {
     const auto x = f.point(random);
     const auto v = f.point(random);
     std::vector<DDD> line;
-    for (std::size_t i = 0; i < 3; ++i) line.push_back(x[i] + v[i] * DDD::variable(DDD::Primal::variable(D::variable(0))));
+    for (std::size_t i = 0; i < 3; ++i)
+      line.push_back(x[i] + v[i] * DDD::variable(DDD::Primal::variable(D::variable(0))));
     const DDD y = f(line);
     const auto got = derivatives<3>(f, x, v);
     CHECK(got[0] == fluxion::primal(y));
@@ -33,8 +34,9 @@ TEST_CASE("identities hold to order 30 in 100 digits") {
   using X = Taylor<T, 30>;
   X x = X::variable(T(3) / 10, T(1) / 8);
   x.set_coefficient(2, T(1) / 50);
-  for (const X& y : {log(exp(x)), asin(sin(x)), acos(cos(x)), atan(tan(x)), atanh(tanh(x)), asinh(sinh(x)), acosh(cosh(x)), log1p(expm1(x)),
-                     log2(exp2(x)), pow(cbrt(x), 3), sqrt(x * x), pow(pow(x, x), 1 / x), hypot(x * cos(x), x * sin(x)), atan2(sin(x), cos(x)),
+  for (const X& y : {log(exp(x)), asin(sin(x)), acos(cos(x)), atan(tan(x)), atanh(tanh(x)), asinh(sinh(x)),
+                     acosh(cosh(x)), log1p(expm1(x)), log2(exp2(x)), pow(cbrt(x), 3), sqrt(x * x),
+                     pow(pow(x, x), 1 / x), hypot(x * cos(x), x * sin(x)), atan2(sin(x), cos(x)),
                      log(logistic(x) / logistic(-x)), x * (erf(x) + erfc(x))}) {
     CHECK(test::largest_part(X(y - x)) < 1e-95);
   }
@@ -54,18 +56,24 @@ TEST_CASE("series at special points") {
   CHECK(std::isnan(derivatives<2>([](auto x) { return log(x); }, -1.0)[1]));
 
   const Taylor<double, 3> constant = zero;
-  for (const auto& y : {sqrt(constant), log(constant), 1 / constant, constant * log(constant), acos(constant + 1), hypot(constant, 0), pow(constant, -0.5)}) {
+  for (const auto& y : {sqrt(constant), log(constant), 1 / constant, constant * log(constant), acos(constant + 1),
+                        hypot(constant, 0), pow(constant, -0.5)}) {
     CHECK(fluxion::is_constant(y));
   }
 }
 
 TEST_CASE("series nest, for mixed partials") {
-  const auto in_y = [](const auto& x) { return derivatives<2>([&](const auto& y) { return exp(x * y) + erf(x) * pow(y, 3); }, decltype(x + 0)(0))[2]; };
+  const auto in_y = [](const auto& x) {
+    return derivatives<2>([&](const auto& y) { return exp(x * y) + erf(x) * pow(y, 3); }, decltype(x + 0)(0))[2];
+  };
   CHECK(derivatives<3>(in_y, 3.0) == std::array{9.0, 6.0, 2.0, 0.0});  // x^2
 }
 
 TEST_CASE("several outputs, and bad indices") {
   CHECK(derivatives<2>([](auto t) { return std::array{t * t, -t}; }, 3.0F)[1] == std::array{-3.0F, -1.0F, 0.0F});
-  CHECK_THROWS_WITH(static_cast<void>(Taylor<double, 2>().coefficient(3)), "fluxion: a series of order 2 has no coefficient 3");
-  CHECK_THROWS_AS(static_cast<void>(derivatives<2>([](const auto& x) { return x[0]; }, std::vector{1.0}, std::vector{1.0, 2.0})), std::invalid_argument);
+  CHECK_THROWS_WITH(static_cast<void>(Taylor<double, 2>().coefficient(3)),
+                    "fluxion: a series of order 2 has no coefficient 3");
+  CHECK_THROWS_AS(
+      static_cast<void>(derivatives<2>([](const auto& x) { return x[0]; }, std::vector{1.0}, std::vector{1.0, 2.0})),
+      std::invalid_argument);
 }

@@ -4,7 +4,8 @@
 
 namespace {
 
-template <template <class, int> class Fad, class Kernel> [[gnu::flatten]] auto nested(const std::array<double, Kernel::inputs>& x) {
+template <template <class, int> class Fad, class Kernel>
+[[gnu::flatten]] auto nested(const std::array<double, Kernel::inputs>& x) {
   constexpr int n = Kernel::inputs;
   using Inner = Fad<double, n>;
   using Outer = Fad<Inner, n>;
@@ -23,7 +24,8 @@ template <template <class, int> class Fad, class Kernel> [[gnu::flatten]] auto n
 
 template <template <class, int> class Fad> void enter(const char* name) {
   kernels::each([&]<class Kernel>(Kernel) {
-    bench::enter({bench::one_hessian, Kernel::name, name, [] { return bench::point_by_point<Kernel::inputs>(nested<Fad, Kernel>, bench::list_rows); }});
+    bench::enter({bench::one_hessian, Kernel::name, name,
+                  [] { return bench::point_by_point<Kernel::inputs>(nested<Fad, Kernel>, bench::list_rows); }});
   });
 }
 

@@ -43,13 +43,27 @@ template <class F> bench::Work sparse_work(F f, std::size_t size, bool reuse) {
   };
   const auto numbers = [=] {
     bench::RowSums rows;
-    for (std::size_t k = 0; k < state->entries.nnz(); ++k) rows.add(state->entries.row()[k], state->entries.col()[k], state->entries.val()[k]);
+    for (std::size_t k = 0; k < state->entries.nnz(); ++k)
+      rows.add(state->entries.row()[k], state->entries.col()[k], state->entries.val()[k]);
     return rows.sums;
   };
   return {run, numbers, static_cast<double>(size)};
 }
 
+template <class F> bench::Work reverse_work(F f, std::size_t size) {
+  const auto tape = std::make_shared<CppAD::ADFun<double>>();
+  record(*tape, [&](const auto& x) { return std::vector{f(x)}; }, bench::random_numbers(size));
+  tape->optimize("no_conditional_skip");
+  return bench::gradient_work(size, static_cast<double>(size), [=](const Values& x, Values& gradient) {
+    tape->Forward(0, x);
+    gradient = tape->Reverse(1, Values{1});
+  });
+}
+
 const bench::Entries entries([] {
+  bench::each_reverse_problem([](auto f, std::size_t size, const std::string& row) {
+    bench::enter({bench::reverse, row, "CppAD", [=] { return reverse_work(f, size); }});
+  });
   bench::each_sparse_problem([](auto f, std::size_t size, const std::string& row) {
     bench::enter({bench::sparse_first, row, "CppAD", [=] { return sparse_work(f, size, false); }});
     bench::enter({bench::sparse_again, row, "CppAD", [=] { return sparse_work(f, size, true); }});

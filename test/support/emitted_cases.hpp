@@ -8,7 +8,10 @@ namespace test {
 inline constexpr std::size_t emitted_cases = 6;
 
 struct EmittedCase {
-  explicit EmittedCase(std::size_t index) : random(100 + index), f(random, 3, 30, index % 3 == 2 ? Expression::Flow::branching : Expression::Flow::straight), x(f.point(random)) {}
+  explicit EmittedCase(std::size_t index)
+      : random(100 + index),
+        f(random, 3, 30, index % 3 == 2 ? Expression::Flow::branching : Expression::Flow::straight),
+        x(f.point(random)) {}
 
   template <class Point> auto operator()(const Point& p) const {
     using fluxion::logaddexp, std::abs, std::max, std::sqrt;

@@ -9,12 +9,14 @@
 namespace test {
 
 template <class X> const Overload<X>& overload_like(const std::vector<Overload<X>>& table, const auto& other) {
-  return *std::ranges::find_if(table, [&](const auto& entry) { return entry.name == other.name && entry.arity == other.arity; });
+  return *std::ranges::find_if(
+      table, [&](const auto& entry) { return entry.name == other.name && entry.arity == other.arity; });
 }
 
 // Term k of a series, differentiated along the curve, must be k + 1 times the next one. That carries the first
 // derivative, which is a Dual's, to every order.
-template <class Table> void check_higher_orders(const std::string& name, const Arguments<double>& point, std::size_t arity, Random& random) {
+template <class Table>
+void check_higher_orders(const std::string& name, const Arguments<double>& point, std::size_t arity, Random& random) {
   using Series = fluxion::Taylor<double, 6>;
   using Moving = fluxion::Dual<Series>;
   using Second = fluxion::SecondOrder<double, 2>;

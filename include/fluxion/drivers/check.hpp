@@ -5,8 +5,8 @@
 #include <ostream>
 #include <string>
 
-#include "fluxion/numbers/functions.hpp"
 #include "differences.hpp"
+#include "fluxion/numbers/functions.hpp"
 #include "jacobian.hpp"
 
 namespace fluxion {

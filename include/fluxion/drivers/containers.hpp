@@ -10,7 +10,9 @@ namespace detail {
 
 // By argument-dependent lookup, since <valarray> may declare its overloads later.
 using std::begin, std::end;
-template <class C> FLUXION_CONDUIT constexpr auto first_of(C& container) -> decltype(begin(container)) { return begin(container); }
+template <class C> FLUXION_CONDUIT constexpr auto first_of(C& container) -> decltype(begin(container)) {
+  return begin(container);
+}
 
 template <class C> using Element = std::remove_cvref_t<decltype(*first_of(std::declval<const C&>()))>;
 

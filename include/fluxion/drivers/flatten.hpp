@@ -23,8 +23,12 @@ template <class F> struct InlinedCall {
   }
 };
 
-template <class F, class Use> [[gnu::flatten]] inline auto flattened_inline(F& f, Use use) { return use(InlinedCall<F>{&f}); }
-template <class F, class Use> [[gnu::flatten]] FLUXION_UNROLL_ALL inline auto flattened_unrolled(F& f, Use use) { return use(InlinedCall<F>{&f}); }
+template <class F, class Use> [[gnu::flatten]] inline auto flattened_inline(F& f, Use use) {
+  return use(InlinedCall<F>{&f});
+}
+template <class F, class Use> [[gnu::flatten]] FLUXION_UNROLL_ALL inline auto flattened_unrolled(F& f, Use use) {
+  return use(InlinedCall<F>{&f});
+}
 
 // Returns use(f). The wide form cannot be inlined into its caller, which would cost a narrow number more than it gains.
 template <bool Wide, class F, class Use> FLUXION_CONDUIT auto flattened(F& f, const Use& use) {

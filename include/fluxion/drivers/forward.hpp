@@ -27,14 +27,18 @@ template <std::size_t Width, class T, class P> constexpr std::size_t chunk_width
 }
 
 template <template <class, std::size_t, class> class Family, class X> inline constexpr bool is_of = false;
-template <template <class, std::size_t, class> class Family, class T, std::size_t N, class Tag> inline constexpr bool is_of<Family, Family<T, N, Tag>> = true;
+template <template <class, std::size_t, class> class Family, class T, std::size_t N, class Tag>
+inline constexpr bool is_of<Family, Family<T, N, Tag>> = true;
 
 template <class F, class T, std::size_t N, template <class, std::size_t, class> class Family = Dual> struct NumberFor {
   using type = Family<T, N, Level<std::decay_t<F>>>;
 };
-template <Concrete F, class T, std::size_t N, template <class, std::size_t, class> class Family> struct NumberFor<F, T, N, Family> {
+template <Concrete F, class T, std::size_t N, template <class, std::size_t, class> class Family>
+struct NumberFor<F, T, N, Family> {
   using type = ConcreteNumber<F>;
-  static_assert(is_of<Family, type>, "fluxion: this driver needs another number type than the function's. Make the function generic: give it `const auto&` parameters");
+  static_assert(is_of<Family, type>,
+                "fluxion: this driver needs another number type than the function's. Make the function generic: give "
+                "it `const auto&` parameters");
 };
 
 // A function of one dual type could capture a variable that the user seeded, whose tangent would pass for ours.
@@ -60,11 +64,13 @@ template <class X, Memory M, class Job, class F, class P>
 }
 
 // Differentiation of F at a P of T, N directions at a time. `OnePass` says that N directions are all there are.
-template <class F, class T, class P, std::size_t N, bool OnePass, template <class, std::size_t, class> class Family = Dual, std::size_t Narrowest = 1> struct Forward {
+template <class F, class T, class P, std::size_t N, bool OnePass,
+          template <class, std::size_t, class> class Family = Dual, std::size_t Narrowest = 1>
+struct Forward {
   static constexpr bool optimistic = !Concrete<F> && std::floating_point<T> && is_small<P> && OnePass;
 
-  using X =
-      std::conditional_t<optimistic, Family<T, N, Optimistic<Level<std::decay_t<F>>>>, typename NumberFor<F, T, N, Family>::type>;
+  using X = std::conditional_t<optimistic, Family<T, N, Optimistic<Level<std::decay_t<F>>>>,
+                               typename NumberFor<F, T, N, Family>::type>;
   using Primal = typename X::Primal;
   using Output = OutputOf<X, P, F>;
   using Results = ResultsFor<P, Output>;

@@ -27,7 +27,8 @@ template <class Result> struct AllPairs {
       for (std::size_t k = 0; k < count; ++k) {
         result->gradient.data()[input(k)] = y.tangent(k);
         FLUXION_UNROLL
-        for (std::size_t l = 0; l <= k; ++l) hessian(input(k), input(l)) = hessian(input(l), input(k)) = y.curvature(k, l);
+        for (std::size_t l = 0; l <= k; ++l)
+          hessian(input(k), input(l)) = hessian(input(l), input(k)) = y.curvature(k, l);
       }
       if constexpr (Algebra<X>::optimistic) return static_cast<bool>(std::isnan(Algebra<X>::total(y)));
       return false;
@@ -36,7 +37,8 @@ template <class Result> struct AllPairs {
     if constexpr (Kind<P>::extent <= width) {
       return with_inputs<X, P, M>(
           size, [&](std::size_t i) FLUXION_CONDUIT_LAMBDA { return X::variable(as_input<X>(at(x, i)).primal(), i); },
-          [&](const auto& inputs) FLUXION_CONDUIT_LAMBDA { return pass(inputs, size, [](std::size_t k) { return k; }); });
+          [&](const auto& inputs)
+              FLUXION_CONDUIT_LAMBDA { return pass(inputs, size, [](std::size_t k) { return k; }); });
     } else {
       static_assert(width > 1, "fluxion: a Hessian of several inputs needs a number with at least two directions");
       // Each pass takes two groups of inputs, so that every pair meets in one.
@@ -66,9 +68,12 @@ template <std::size_t Width, class F, class P> struct SecondDerivatives {
   using Driver = Forward<F, Common<Element<P>>, P, width, extent <= width, SecondOrder, 2>;
   static_assert(Real<typename Driver::Output>, "fluxion: hessian needs a function that returns one number");
   using T = typename Driver::Primal;
-  using Result = HessianResult<T, typename Driver::Results::template Vector<T, extent>, typename Driver::Results::template Matrix<T, extent, extent>>;
+  using Result = HessianResult<T, typename Driver::Results::template Vector<T, extent>,
+                               typename Driver::Results::template Matrix<T, extent, extent>>;
 
-  template <Memory M> FLUXION_CONDUIT static void fill(F& f, const P& x, Result& result) { Driver::template run<M>(AllPairs<Result>{&result}, f, x); }
+  template <Memory M> FLUXION_CONDUIT static void fill(F& f, const P& x, Result& result) {
+    Driver::template run<M>(AllPairs<Result>{&result}, f, x);
+  }
 };
 
 }  // namespace detail
@@ -94,7 +99,8 @@ HessianResult<T, V, M>& hessian(F&& f, const P& x, HessianResult<T, V, M>& earli
 }
 
 /// The Hessian times v, for the cost of two or three gradients.
-template <std::size_t Width = automatic, class F, Point P, Point V> [[nodiscard]] auto hvp(F&& f, const P& x, const V& v) {
+template <std::size_t Width = automatic, class F, Point P, Point V>
+[[nodiscard]] auto hvp(F&& f, const P& x, const V& v) {
   const auto along = [&](const auto& point) {
     const auto [value, slope] = jvp(f, point, v);
     static_assert(Real<std::remove_const_t<decltype(value)>>, "fluxion: hvp needs a function that returns one number");

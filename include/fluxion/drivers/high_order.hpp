@@ -17,7 +17,9 @@ template <std::size_t K, class F, Point P, Point V> [[nodiscard]] auto derivativ
 
   const Claim<X> claim;
   if constexpr (Concrete<F>) refuse_captured_tangents<X, Memory::fresh>(f, x);
-  const auto seeded = [&](std::size_t i) { return X::variable(as_input<X>(at(x, i)).primal(), as_input<X>(at(v, i)).primal()); };
+  const auto seeded = [&](std::size_t i) {
+    return X::variable(as_input<X>(at(x, i)).primal(), as_input<X>(at(v, i)).primal());
+  };
   const auto collect = [](const auto& outputs) {
     if constexpr (Real<typename Driver::Output>) {
       return as_output<X>(outputs[0]).derivatives();
@@ -28,7 +30,8 @@ template <std::size_t K, class F, Point P, Point V> [[nodiscard]] auto derivativ
       return all;
     }
   };
-  return with_inputs<X, P, Memory::fresh>(length(x), seeded, [&](const auto& inputs) { return with_outputs<P>(f, inputs, collect); });
+  return with_inputs<X, P, Memory::fresh>(length(x), seeded,
+                                          [&](const auto& inputs) { return with_outputs<P>(f, inputs, collect); });
 }
 
 /// f(x), f'(x), and so on up to order K.

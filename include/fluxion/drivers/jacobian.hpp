@@ -7,15 +7,23 @@
 namespace fluxion {
 namespace detail {
 
-template <class T, class V> FLUXION_CONDUIT void prepare(GradientResult<T, V>& result, std::size_t /*rows*/, std::size_t columns) { resize(result.gradient, columns); }
-template <class T, class V> FLUXION_CONDUIT Strided<T> entries_of(GradientResult<T, V>& result) { return {result.gradient.data(), 0, 1}; }
+template <class T, class V>
+FLUXION_CONDUIT void prepare(GradientResult<T, V>& result, std::size_t /*rows*/, std::size_t columns) {
+  resize(result.gradient, columns);
+}
+template <class T, class V> FLUXION_CONDUIT Strided<T> entries_of(GradientResult<T, V>& result) {
+  return {result.gradient.data(), 0, 1};
+}
 template <class T, class V> std::size_t rows_of(const GradientResult<T, V>& /*result*/) { return 1; }
 
-template <class V, class M> FLUXION_CONDUIT void prepare(JacobianResult<V, M>& result, std::size_t rows, std::size_t columns) {
+template <class V, class M>
+FLUXION_CONDUIT void prepare(JacobianResult<V, M>& result, std::size_t rows, std::size_t columns) {
   resize(result.value, rows);
   resize(result.jacobian, rows, columns);
 }
-template <class V, class M> FLUXION_CONDUIT auto entries_of(JacobianResult<V, M>& result) { return strided(result.jacobian); }
+template <class V, class M> FLUXION_CONDUIT auto entries_of(JacobianResult<V, M>& result) {
+  return strided(result.jacobian);
+}
 template <class V, class M> std::size_t rows_of(const JacobianResult<V, M>& result) { return length(result.value); }
 
 inline void check_same_outputs(std::size_t before, std::size_t now) {
@@ -61,7 +69,7 @@ template <class Result> struct AllColumns {
           const std::size_t count = size - first < step ? size - first : step;
           for (std::size_t k = 0; k < count; ++k) at(inputs, first + k).set_tangent(k, T(1));
           pass(inputs, first, count);
-          for (std::size_t k = 0; k < count; ++k) at(inputs, first + k).set_tangent(k, T(0));
+          for (std::size_t k = 0; k < count; ++k) at(inputs, first + k) = T(at(inputs, first + k).primal());
         }
         return false;
       };
@@ -72,6 +80,18 @@ template <class Result> struct AllColumns {
 
 template <std::size_t Width, class F, class P, class T = Common<Element<P>>, std::size_t N = chunk_width<Width, T, P>()>
 using Chunked = Forward<F, T, P, N, Kind<P>::extent <= N>;
+
+template <class T, std::size_t N, class Tag> using WideDual = Dual<T, N, Wide<Tag>>;
+
+// Calls `use` with the driver that suits x: for many inputs, one with wide chunks that skip constants.
+template <std::size_t Width, class F, class P, class Use> FLUXION_CONDUIT void with_chunks(const P& x, const Use& use) {
+  using T = Common<Element<P>>;
+  if constexpr (Width == automatic && SimdElement<T> && !Concrete<F> && !is_small<P>) {
+    constexpr std::size_t wide = 32;
+    if (length(x) > wide / 2) return use(Forward<F, T, P, wide, false, WideDual, wide>{});
+  }
+  use(Chunked<Width, F, P>{});
+}
 
 template <class Driver, class P> struct GradientOf {
   static_assert(Real<typename Driver::Output>,
@@ -92,7 +112,8 @@ template <std::size_t Width, class F, class P> using JacobianFor = typename Jaco
 
 template <std::size_t Width, Memory M, class F, class P, class Result>
 FLUXION_CONDUIT void fill_columns(F& f, const P& x, Result& result) {
-  Chunked<Width, F, P>::template run<M>(AllColumns<Result>{&result}, f, x);
+  with_chunks<Width, F>(x, [&]<class Driver>(Driver /*driver*/)
+                               FLUXION_CONDUIT_LAMBDA { Driver::template run<M>(AllColumns<Result>{&result}, f, x); });
 }
 
 }  // namespace detail

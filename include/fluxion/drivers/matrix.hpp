@@ -55,7 +55,8 @@ template <Real T, std::size_t Extent = dynamic> using Vector = typename detail::
 enum class Order : unsigned char { by_rows, by_columns };
 
 /// A dense matrix.
-template <Real T, std::size_t Rows = dynamic, std::size_t Columns = dynamic, Order Storage = Order::by_rows> class Matrix {
+template <Real T, std::size_t Rows = dynamic, std::size_t Columns = dynamic, Order Storage = Order::by_rows>
+class Matrix {
  public:
   static constexpr bool IsRowMajor = Storage == Order::by_rows;  // Under the name that Eigen has for it.
 

@@ -15,13 +15,16 @@ template <class Result> struct AllColours {
       constexpr std::size_t width = X::directions;
       const std::size_t colours = result->jacobian.colours();
       PatternCheck<typename X::Primal> check(*doubtful ? result->jacobian.rows() : 0);
-      for (std::size_t first = 0; check.holds && (first == 0 || first < colours + (*doubtful ? 1 : 0)); first += width) {
+      for (std::size_t first = 0; check.holds && (first == 0 || first < colours + (*doubtful ? 1 : 0));
+           first += width) {
         const std::size_t count = std::min(width, colours - first);
         const bool weighted = *doubtful && count < width;
         each_column(first, count, [&](std::size_t j, std::size_t k) { at(inputs, j).set_tangent(k, 1); });
-        for (std::size_t j = 0; weighted && j < length(x); ++j) at(inputs, j).set_tangent(count, check.weight(j, fluxion::primal(at(inputs, j))));
+        for (std::size_t j = 0; weighted && j < length(x); ++j)
+          at(inputs, j).set_tangent(count, check.weight(j, fluxion::primal(at(inputs, j))));
         with_outputs<P>(f, inputs, [&](const auto& outputs) { collect<X>(inputs, outputs, first, count, check); });
-        if (count == width) each_column(first, count, [&](std::size_t j, std::size_t k) { at(inputs, j).set_tangent(k, 0); });
+        if (count == width)
+          each_column(first, count, [&](std::size_t j, std::size_t k) { at(inputs, j).set_tangent(k, 0); });
       }
       *doubtful = !check.holds;
       return false;
@@ -40,7 +43,8 @@ template <class Result> struct AllColours {
       return;
     }
     for (std::size_t k = 0; k < count; ++k) {
-      for (std::size_t l = by_colour.start(first + k); l < by_colour.start(first + k + 1); ++l) visit(by_colour.entry(l), k);
+      for (std::size_t l = by_colour.start(first + k); l < by_colour.start(first + k + 1); ++l)
+        visit(by_colour.entry(l), k);
     }
   }
 
@@ -104,7 +108,9 @@ JacobianResult<V, SparseMatrix<T>>& sparse_jacobian(F&& f, const P& x, JacobianR
 /// Starts from a known pattern, and finds the true one if an entry is missing from it.
 template <class F, Point P> [[nodiscard]] auto sparse_jacobian(F&& f, const P& x, SparsePattern pattern) {
   using Job = detail::Sparse<F, P>;
-  if (pattern.cols() != detail::length(x)) detail::fail<std::invalid_argument>("the pattern has ", pattern.cols(), " columns for ", detail::length(x), " inputs");
+  if (pattern.cols() != detail::length(x))
+    detail::fail<std::invalid_argument>("the pattern has ", pattern.cols(), " columns for ", detail::length(x),
+                                        " inputs");
   typename Job::Result result{{}, SparseMatrix<typename Job::T>(std::move(pattern))};
   Job::template fill<detail::Memory::fresh>(f, x, result, true);
   return result;

@@ -18,7 +18,8 @@ struct Lists {
   [[nodiscard]] std::size_t entry(std::size_t k) const { return static_cast<std::size_t>(entries[k]); }
 
   static int checked(std::size_t count) {
-    if (count > 0x7fffffff) fail<std::length_error>("a sparse matrix is limited to 2^31 rows, columns and entries, not ", count);
+    if (count > 0x7fffffff)
+      fail<std::length_error>("a sparse matrix is limited to 2^31 rows, columns and entries, not ", count);
     return static_cast<int>(count);
   }
 
@@ -30,7 +31,8 @@ struct Lists {
     for (std::size_t k = 0; k < entries.size(); ++k) ++result.starts[entry(k) + 2];
     std::partial_sum(result.starts.begin(), result.starts.end(), result.starts.begin());
     for (std::size_t i = 0; i < size(); ++i) {
-      for (std::size_t k = start(i); k < start(i + 1); ++k) result.entries[static_cast<std::size_t>(result.starts[entry(k) + 1]++)] = checked(i);
+      for (std::size_t k = start(i); k < start(i + 1); ++k)
+        result.entries[static_cast<std::size_t>(result.starts[entry(k) + 1]++)] = checked(i);
     }
     result.starts.pop_back();
     return result;
@@ -94,7 +96,9 @@ class SparsePattern {
   [[nodiscard]] std::span<const int> column_starts() const { return by_column_.starts; }
   [[nodiscard]] std::span<const int> row_indices() const { return by_column_.entries; }
 
-  template <std::integral I, std::integral J> [[nodiscard]] bool contains(I row, J column) const { return place(row, column) < nonzeros(); }
+  template <std::integral I, std::integral J> [[nodiscard]] bool contains(I row, J column) const {
+    return place(row, column) < nonzeros();
+  }
 
  protected:
   // Where an entry is stored, or nonzeros().
@@ -102,7 +106,8 @@ class SparsePattern {
     detail::check_entry(row, column, rows(), cols());
     const auto first = by_column_.entries.begin();
     const auto end = first + by_column_.starts[static_cast<std::size_t>(column) + 1];
-    const auto found = std::lower_bound(first + by_column_.starts[static_cast<std::size_t>(column)], end, static_cast<int>(row));
+    const auto found =
+        std::lower_bound(first + by_column_.starts[static_cast<std::size_t>(column)], end, static_cast<int>(row));
     return found != end && *found == static_cast<int>(row) ? static_cast<std::size_t>(found - first) : nonzeros();
   }
 
@@ -113,7 +118,8 @@ class SparsePattern {
     detail::Lists by_column = by_row.transposed(columns);
     if (by_column != by_column_) {
       detail::Lists colours = detail::colouring(by_row, by_column);
-      by_colour_ = colours.transposed(columns == 0 ? 0 : static_cast<std::size_t>(std::ranges::max(colours.entries)) + 1);
+      by_colour_ =
+          colours.transposed(columns == 0 ? 0 : static_cast<std::size_t>(std::ranges::max(colours.entries)) + 1);
       colour_of_ = std::move(colours.entries);
     }
     by_column_ = std::move(by_column);

@@ -18,15 +18,19 @@ namespace detail {
 struct OneThread {};
 
 // Calls work(k) for each piece, then finish(k) on the same thread and in the order of k.
-template <class Work, class Finish> void each_piece(OneThread /*threads*/, std::size_t count, const Work& work, const Finish& finish) {
+template <class Work, class Finish>
+void each_piece(OneThread /*threads*/, std::size_t count, const Work& work, const Finish& finish) {
   for (std::size_t k = 0; k < count; ++k) {
     work(k);
     finish(k);
   }
 }
 
-template <class Work, class Finish> void each_piece(Threads threads, [[maybe_unused]] std::size_t count, [[maybe_unused]] const Work& work, [[maybe_unused]] const Finish& finish) {
-  if (threads.count < 1 || threads.count > 4096) fail<std::invalid_argument>("the number of threads must be from 1 to 4096, not ", threads.count);
+template <class Work, class Finish>
+void each_piece(Threads threads, [[maybe_unused]] std::size_t count, [[maybe_unused]] const Work& work,
+                [[maybe_unused]] const Finish& finish) {
+  if (threads.count < 1 || threads.count > 4096)
+    fail<std::invalid_argument>("the number of threads must be from 1 to 4096, not ", threads.count);
 #ifdef _OPENMP
   std::exception_ptr first_error;  // That of the first piece, as from a plain loop.
   std::atomic<bool> failed = false;
@@ -52,29 +56,38 @@ template <class Work, class Finish> void each_piece(Threads threads, [[maybe_unu
 }
 
 // The first chunk sizes the result. Then each thread takes a run of the others.
-template <std::size_t Width, Memory M, class F, class P, class Result> void fill_columns(F& f, const P& x, Result& result, Threads threads) {
-  using Driver = Chunked<Width, F, P>;
+template <class Driver, class F, class P, class Result>
+void share_columns(F& f, const P& x, Result& result, Threads threads) {
+  constexpr Memory M = Memory::fresh;
   const std::size_t size = length(x);
   const std::size_t step = balanced(size, Driver::X::directions);
   const std::size_t rest = size == 0 ? 0 : (size - 1) / step;
-  const std::size_t runs = rest < static_cast<std::size_t>(threads.count) ? rest : static_cast<std::size_t>(threads.count);
+  const std::size_t runs =
+      rest < static_cast<std::size_t>(threads.count) ? rest : static_cast<std::size_t>(threads.count);
   Driver::template run<M>(AllColumns<Result>{&result, 0, rest == 0 ? dynamic : step}, f, x);
-  const auto run = [&](std::size_t k) { Driver::template run<M>(AllColumns<Result>{&result, step * (1 + rest * k / runs), step * (1 + rest * (k + 1) / runs)}, f, x); };
+  const auto run = [&](std::size_t k) {
+    Driver::template run<M>(
+        AllColumns<Result>{&result, step * (1 + rest * k / runs), step * (1 + rest * (k + 1) / runs)}, f, x);
+  };
   each_piece(threads, runs, run, [](std::size_t /*k*/) {});
 }
 
 }  // namespace detail
 
 /// The chunks of one large gradient, on several threads.
-template <std::size_t Width = automatic, class F, Point P> [[nodiscard]] auto gradient(F&& f, const P& x, Threads threads) {
+template <std::size_t Width = automatic, class F, Point P>
+[[nodiscard]] auto gradient(F&& f, const P& x, Threads threads) {
   detail::GradientFor<Width, F, P> result;
-  detail::fill_columns<Width, detail::Memory::fresh>(f, x, result, threads);
+  detail::with_chunks<Width, F>(
+      x, [&]<class Driver>(Driver /*driver*/) { detail::share_columns<Driver>(f, x, result, threads); });
   return result;
 }
 
-template <std::size_t Width = automatic, class F, Point P> [[nodiscard]] auto jacobian(F&& f, const P& x, Threads threads) {
+template <std::size_t Width = automatic, class F, Point P>
+[[nodiscard]] auto jacobian(F&& f, const P& x, Threads threads) {
   detail::JacobianFor<Width, F, P> result;
-  detail::fill_columns<Width, detail::Memory::fresh>(f, x, result, threads);
+  detail::with_chunks<Width, F>(
+      x, [&]<class Driver>(Driver /*driver*/) { detail::share_columns<Driver>(f, x, result, threads); });
   return result;
 }
 

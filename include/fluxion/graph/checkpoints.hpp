@@ -6,7 +6,8 @@ namespace fluxion {
 
 /// The gradient of loss(state) in the initial state, after `steps` times state = step(state, k) or step(state).
 /// It keeps about 2 sqrt(steps) states and the graph of one step, and runs each step three times.
-template <class Step, class Loss, Point P> [[nodiscard]] auto gradient_through_steps(Step&& step, std::size_t steps, Loss&& loss, const P& initial) {
+template <class Step, class Loss, Point P>
+[[nodiscard]] auto gradient_through_steps(Step&& step, std::size_t steps, Loss&& loss, const P& initial) {
   using namespace detail;
   using T = Common<Element<P>>;
   using State = Holder<T, P>;
@@ -23,7 +24,8 @@ template <class Step, class Loss, Point P> [[nodiscard]] auto gradient_through_s
   const auto advance = [&](State& state, std::size_t k) {
     const auto f = step_at(k);
     with_outputs<P>(f, state, [&](const auto& next) {
-      if (length(next) != size) fail<std::length_error>("step ", k, " turned a state of ", size, " numbers into one of ", length(next));
+      if (length(next) != size)
+        fail<std::length_error>("step ", k, " turned a state of ", size, " numbers into one of ", length(next));
       for (std::size_t i = 0; i < size; ++i) at(state, i) = at(next, i);
     });
   };
@@ -40,7 +42,7 @@ template <class Step, class Loss, Point P> [[nodiscard]] auto gradient_through_s
     check_same_outputs(weights.size(), outputs.size());
     adjoints.assign(graph.values.size(), T(0));
     for (std::size_t i = 0; i < outputs.size(); ++i) adjoints[outputs[i]] += weights[i];
-    graph.tape.backward(graph.values.data(), adjoints.data(), size, adjoints.size());
+    graph.tape.backward(graph.values, adjoints);
     weights.assign(adjoints.begin(), adjoints.begin() + static_cast<std::ptrdiff_t>(size));
     return outputs.empty() ? T(0) : graph.values[outputs[0]];
   };
@@ -56,7 +58,8 @@ template <class Step, class Loss, Point P> [[nodiscard]] auto gradient_through_s
   }
 
   std::vector<T> weights{T(1)};
-  GradientResult<T, typename Kind<P>::Results::template Vector<T, Kind<P>::extent>> result{pull_back(loss, stretch[0], weights), {}};
+  GradientResult<T, typename Kind<P>::Results::template Vector<T, Kind<P>::extent>> result{
+      pull_back(loss, stretch[0], weights), {}};
   for (; !checkpoints.empty(); checkpoints.pop_back()) {
     const std::size_t first = (checkpoints.size() - 1) * stride;
     const std::size_t count = std::min(stride, steps - first);

@@ -14,7 +14,8 @@ template <class T> Recording<T>& graph_of(const Node<T>& node) {
 }
 
 // The values of the needed nodes, with the tangents that `seed(input node)` gives the inputs.
-template <class T, class Seed> std::vector<Dual<T>> forward_sweep(const Recording<T>& graph, const std::vector<bool>& needed, const Seed& seed) {
+template <class T, class Seed>
+std::vector<Dual<T>> forward_sweep(const Recording<T>& graph, const std::vector<bool>& needed, const Seed& seed) {
   std::vector<Dual<T>> duals(graph.values.begin(), graph.values.end());
   for (NodeId i = 0; i < duals.size(); ++i) {
     const Step& step = graph.tape.steps[i];
@@ -29,8 +30,10 @@ template <class T> class Differentiator {
   using Condition = RecordedCondition<S>;
 
  public:
-  Differentiator(Recording<T>& graph, std::span<const NodeId> outputs) : graph_(&graph), needed_(graph.tape.ancestors(outputs)) {
-    for (NodeId i = 0; i < needed_.size(); ++i) symbols_.push_back(graph.tape.steps[i].operation == Operation::constant ? S(graph.values[i]) : S(graph, i));
+  Differentiator(Recording<T>& graph, std::span<const NodeId> outputs)
+      : graph_(&graph), needed_(graph.tape.ancestors(outputs)) {
+    for (NodeId i = 0; i < needed_.size(); ++i)
+      symbols_.push_back(graph.tape.steps[i].operation == Operation::constant ? S(graph.values[i]) : S(graph, i));
   }
 
   // The derivative of every node in `input`.
@@ -41,7 +44,8 @@ template <class T> class Differentiator {
       if (!needed_[i]) continue;
       const std::vector<NodeId> operands = graph_->tape.operands(i);
       if (std::ranges::all_of(operands, [&](NodeId operand) { return vanishes(tangents[operand]); })) continue;
-      if (is_selection(i)) tangents[i] = choose(Condition{symbols_[operands[0]]}, tangents[operands[1]], tangents[operands[2]]);
+      if (is_selection(i))
+        tangents[i] = choose(Condition{symbols_[operands[0]]}, tangents[operands[1]], tangents[operands[2]]);
       for (const auto& [operand, slope] : slopes(i)) tangents[i] += slope * tangents[operand];
     }
     return tangents;
@@ -80,21 +84,14 @@ template <class T> class Differentiator {
   static bool vanishes(const S& x) { return x.is_constant() && x.value() == 0; }
   [[nodiscard]] bool is_selection(NodeId i) const { return graph_->tape.steps[i].operation == Operation::select; }
 
-  // On a copy of the step, since making a slope adds to the tape.
+  // Making a slope adds to the tape, which may move its lists. So this works on a tape of the one step.
   std::vector<std::pair<NodeId, S>> slopes(NodeId i) {
     const Step step = graph_->tape.steps[i];
-    const std::vector<NodeId> operands = graph_->tape.operands(i);
-    Tape<T> one{{}, {}, {}};
-    std::vector<S> values;
-    for (const NodeId operand : operands) {
-      one.lists.push_back(static_cast<NodeId>(values.size()));
-      values.push_back(symbols_[operand]);
-    }
-    if (step.operation == Operation::call) one.callees.push_back(graph_->tape.callees[step.b]);
-    one.steps.assign(values.size() + 1, {step.operation, 0, step.operation == Operation::call ? 0U : 1U});
-    values.push_back(symbols_[i]);
+    Tape<T> own{{}, graph_->tape.operands(i), {}};
+    if (step.operation == Operation::call) own.callees = {graph_->tape.callees[step.b]};
     std::vector<std::pair<NodeId, S>> all;
-    one.each_slope(operands.size(), values.data(), [&](NodeId k, const S& slope) { all.emplace_back(operands[k], slope); });
+    own.each_slope(step.operation == Operation::call ? Step{step.operation} : step, symbols_[i], symbols_.data(),
+                   [&](NodeId operand, const S& slope) { all.emplace_back(operand, slope); });
     return all;
   }
 
@@ -128,7 +125,7 @@ template <Plain T> [[nodiscard]] Adjoints<T> backward(const Node<T>& y) {
   graph.value(root);
   std::vector<T> adjoints(root + 1);
   adjoints[root] = 1;
-  graph.tape.backward(graph.values.data(), adjoints.data(), 0, adjoints.size());
+  graph.tape.backward(graph.values, adjoints);
   return {graph, std::move(adjoints)};
 }
 

@@ -29,12 +29,18 @@ inline std::string word(const std::string& text) {
 
 inline std::string function_name(const std::string& text) {
   static constexpr std::string_view taken =
-      " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class co_await "
-      "co_return co_yield compl concept const const_cast consteval constexpr constinit continue decltype default delete do "
-      "double dynamic_cast else enum explicit export extern false float for friend goto if inline int long mutable namespace "
-      "new noexcept not not_eq nullptr operator or or_eq private protected public register reinterpret_cast requires return "
-      "short signed sizeof static static_assert static_cast struct switch template this thread_local throw true try typedef "
-      "typeid typename typeof union unsigned using virtual void volatile wchar_t while xor xor_eq main std errno assert linux unix ";
+      " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class "
+      "co_await "
+      "co_return co_yield compl concept const const_cast consteval constexpr constinit continue decltype default "
+      "delete do "
+      "double dynamic_cast else enum explicit export extern false float for friend goto if inline int long mutable "
+      "namespace "
+      "new noexcept not not_eq nullptr operator or or_eq private protected public register reinterpret_cast requires "
+      "return "
+      "short signed sizeof static static_assert static_cast struct switch template this thread_local throw true try "
+      "typedef "
+      "typeid typename typeof union unsigned using virtual void volatile wchar_t while xor xor_eq main std errno "
+      "assert linux unix ";
   const std::string name = word(text);
   const bool like_a_macro = name.find_first_of("abcdefghijklmnopqrstuvwxyz") == std::string::npos;
   return like_a_macro || name[0] <= '9' || taken.find(' ' + name + ' ') != std::string::npos ? "f_" + name : name;
@@ -70,7 +76,8 @@ template <class T> Compiled<T> with_derivatives(const Compiled<T>& program, cons
     std::vector<NodeId> entries(of.size() * n);
     for (std::size_t k = 0; k < (mode == Mode::forward ? n : of.size()); ++k) {
       const auto slopes = mode == Mode::forward ? differentiator.forward(inputs[k]) : differentiator.reverse(of[k]);
-      for (std::size_t i = 0; mode == Mode::forward && i < of.size(); ++i) entries[i * n + k] = slopes[of[i]].id_in(graph);
+      for (std::size_t i = 0; mode == Mode::forward && i < of.size(); ++i)
+        entries[i * n + k] = slopes[of[i]].id_in(graph);
       for (std::size_t j = 0; mode == Mode::reverse && j < n; ++j) entries[k * n + j] = slopes[j].id_in(graph);
     }
     return entries;
@@ -84,7 +91,7 @@ template <class T> Compiled<T> with_derivatives(const Compiled<T>& program, cons
     const std::size_t j = k % n;
     outputs.push_back(second[k - i * n - j + std::max(i, j) * n + std::min(i, j)]);  // One triangle serves both.
   }
-  return compile<T>(graph, inputs, outputs);
+  return compile<T>(graph, inputs, outputs, 1);  // In the order of making, which needs the fewest registers.
 }
 
 template <class T> class Emitter {
@@ -96,7 +103,8 @@ template <class T> class Emitter {
     const std::vector<bool> needed = tape_->ancestors(program.outputs, true);
     for (NodeId node = 0; node < needed.size(); ++node) {
       const std::string suffix = node < input_names.size() ? word(input_names[node]) : "";
-      names_.push_back((node < program.inputs ? "x" : "t") + std::to_string(node) + (suffix.empty() ? "" : '_' + suffix));
+      names_.push_back((node < program.inputs ? "x" : "t") + std::to_string(node) +
+                       (suffix.empty() ? "" : '_' + suffix));
       if (!needed[node]) continue;
       if (node < program.inputs) {
         define(node, "x[" + std::to_string(node) + ']');
@@ -112,7 +120,8 @@ template <class T> class Emitter {
 
  private:
   void define(NodeId node, const std::string& text) {
-    body += std::string("  const ") + (is_condition(tape_->steps[node].operation) ? "bool " : "T ") + names_[node] + " = " + text + ";\n";
+    body += std::string("  const ") + (is_condition(tape_->steps[node].operation) ? "bool " : "T ") + names_[node] +
+            " = " + text + ";\n";
   }
 
   std::string spelled(NodeId node) const {
@@ -124,11 +133,14 @@ template <class T> class Emitter {
   void operation(NodeId node) {
     const Step& step = tape_->steps[node];
     const std::vector<NodeId> operands = tape_->operands(node);
-    const auto truth = [&](NodeId k) { return is_condition(tape_->steps[k].operation) ? names_[k] : '(' + names_[k] + " != 0)"; };
+    const auto truth = [&](NodeId k) {
+      return is_condition(tape_->steps[k].operation) ? names_[k] : '(' + names_[k] + " != 0)";
+    };
     if (step.operation == Operation::expect) {
       const bool read = !is_condition(tape_->steps[step.a].operation);
       const std::string what = tape_->steps[step.a].operation == Operation::input ? names_[step.a] : spelled(step.a);
-      body += "  if (" + (read ? names_[step.a] + " != " + names_[step.b] : names_[step.a] + " != " + truth(step.b)) + ") throw std::domain_error(" +
+      body += "  if (" + (read ? names_[step.a] + " != " + names_[step.b] : names_[step.a] + " != " + truth(step.b)) +
+              ") throw std::domain_error(" +
               detail::quoted("the recorded branch does not hold: " + what + " has changed") + ");\n";
     } else if (step.operation == Operation::select) {
       define(node, names_[operands[0]] + " ? " + names_[operands[1]] + " : " + names_[operands[2]]);
@@ -136,9 +148,11 @@ template <class T> class Emitter {
       define(node, truth(step.a) + ' ' + operation_name(*tape_, step) + ' ' + truth(step.b));
     } else if (step.operation == Operation::call) {
       const Callee<T>& callee = *tape_->callees[step.b];
-      if (callee.source.empty()) fail<std::invalid_argument>("cannot emit ", shown(callee.name), ": the standard library does not have it");
+      if (callee.source.empty())
+        fail<std::invalid_argument>("cannot emit ", shown(callee.name), ": the standard library does not have it");
       std::string text = callee.source;
-      for (std::size_t at = 0; (at = text.find('$')) != std::string::npos;) text.replace(at, 2, names_[operands[static_cast<std::size_t>(text[at + 1] - '0')]]);
+      for (std::size_t at = 0; (at = text.find('$')) != std::string::npos;)
+        text.replace(at, 2, names_[operands[static_cast<std::size_t>(text[at + 1] - '0')]]);
       define(node, with_functions(text));
     } else {
       define(node, with_functions(spelled(node)));
@@ -166,9 +180,12 @@ template <Plain T> [[nodiscard]] std::string emit(const Program<T>& program, con
   const detail::Compiled<T> whole = detail::with_derivatives(program.compiled(), options);
   const detail::Emitter<T> emitter(whole, program.compiled().names);
 
-  std::string text = "// Generated by fluxion, for " + std::to_string(program.inputs()) + " inputs and " + std::to_string(program.outputs()) +
-                     " outputs.\n#include <cmath>\n#include <limits>\n#include <numeric>\n#include <stdexcept>\n\ntemplate <class T>\nvoid " +
-                     detail::function_name(options.name) + "([[maybe_unused]] const T* x, [[maybe_unused]] T* value, [[maybe_unused]] T* jacobian" +
+  std::string text = "// Generated by fluxion, for " + std::to_string(program.inputs()) + " inputs and " +
+                     std::to_string(program.outputs()) +
+                     " outputs.\n#include <cmath>\n#include <limits>\n#include <numeric>\n#include "
+                     "<stdexcept>\n\ntemplate <class T>\nvoid " +
+                     detail::function_name(options.name) +
+                     "([[maybe_unused]] const T* x, [[maybe_unused]] T* value, [[maybe_unused]] T* jacobian" +
                      (options.hessian ? ", [[maybe_unused]] T* hessian) {\n" : ") {\n");
   for (const std::string& function : emitter.functions) text += "  using std::" + function + ";\n";
   text += emitter.body;
@@ -176,7 +193,8 @@ template <Plain T> [[nodiscard]] std::string emit(const Program<T>& program, con
   std::size_t k = 0;
   std::size_t count = program.outputs();
   for (const std::string array : {"value", "jacobian", "hessian"}) {
-    for (std::size_t i = 0; i < count && k < whole.outputs.size(); ++i) text += "  " + array + '[' + std::to_string(i) + "] = " + emitter.name(whole.outputs[k++]) + ";\n";
+    for (std::size_t i = 0; i < count && k < whole.outputs.size(); ++i)
+      text += "  " + array + '[' + std::to_string(i) + "] = " + emitter.name(whole.outputs[k++]) + ";\n";
     count *= program.inputs();
   }
   return text + "}\n";

@@ -14,7 +14,7 @@ template <Plain T> struct Finding {
 
 template <Plain T> struct Explanation {
   std::optional<Finding<T>> first_not_finite;
-  bool value_is_finite = true;  ///< Of that operation, so that only its derivative is not.
+  bool value_is_finite = true;   ///< Of that operation, so that only its derivative is not.
   std::vector<Finding<T>> ties;  ///< The first 100 comparisons of equal values with different derivatives.
   std::size_t tie_count = 0;
 
@@ -26,12 +26,14 @@ template <Plain T> struct Explanation {
       out << '\n';
     };
     if (explanation.first_not_finite) {
-      show(explanation.value_is_finite ? "The derivative stops being finite at " : "The value stops being finite at ", *explanation.first_not_finite);
+      show(explanation.value_is_finite ? "The derivative stops being finite at " : "The value stops being finite at ",
+           *explanation.first_not_finite);
     } else {
       out << "All values and derivatives are finite\n";
     }
     for (const Finding<T>& tie : explanation.ties) show("A tie between different derivatives: ", tie);
-    if (explanation.tie_count > explanation.ties.size()) out << explanation.tie_count - explanation.ties.size() << " more ties\n";
+    if (explanation.tie_count > explanation.ties.size())
+      out << explanation.tie_count - explanation.ties.size() << " more ties\n";
     return out;
   }
 };
@@ -44,10 +46,14 @@ template <class F, Point P> [[nodiscard]] auto explain(F&& f, const P& x) {
   const std::vector<NodeId> outputs = trace(graph, f, x);
   const std::vector<bool> needed = graph.tape.ancestors(outputs, true);
   // Irrational weights, so that tangents from different inputs do not cancel or tie by chance.
-  const auto duals = forward_sweep(graph, needed, [](NodeId input) { return static_cast<T>(1 + std::fmod(std::sqrt(input + 0.3) * 977, 1)); });
+  const auto duals = forward_sweep(
+      graph, needed, [](NodeId input) { return static_cast<T>(1 + std::fmod(std::sqrt(input + 0.3) * 977, 1)); });
 
   const auto finding = [&](NodeId node) {
-    Finding<T> found{node < length(x) ? "the input " + digits(graph.values[node]) : applied_to_values(graph.tape, node, duals.data()), {}, {}};
+    Finding<T> found{node < length(x) ? "the input " + digits(graph.values[node])
+                                      : applied_to_values(graph.tape, node, duals.data()),
+                     {},
+                     {}};
     for (const NodeId operand : graph.tape.operands(node)) found.operands.push_back(graph.values[operand]);
     const std::vector<bool> sources = graph.tape.ancestors({&node, 1});
     for (std::size_t j = 0; j < length(x); ++j) {
@@ -65,7 +71,8 @@ template <class F, Point P> [[nodiscard]] auto explain(F&& f, const P& x) {
       explanation.value_is_finite = isfinite(duals[node]);
     }
     const bool compares = step.operation >= Operation::less && step.operation <= Operation::equal;
-    if (compares && duals[step.a] == duals[step.b] && duals[step.a].tangent() != duals[step.b].tangent() && ++explanation.tie_count <= 100) {
+    if (compares && duals[step.a] == duals[step.b] && duals[step.a].tangent() != duals[step.b].tangent() &&
+        ++explanation.tie_count <= 100) {
       explanation.ties.push_back(finding(node));
     }
   }

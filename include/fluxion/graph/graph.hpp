@@ -27,15 +27,18 @@ template <class T> struct Recording {
 
   [[nodiscard]] std::string input_name(NodeId node) const {
     const NodeId index = tape.steps[node].a;
-    return index < inputs.size() && !inputs[index].name.empty() ? shown(inputs[index].name) : "x[" + std::to_string(index) + "]";
+    return index < inputs.size() && !inputs[index].name.empty() ? shown(inputs[index].name)
+                                                                : "x[" + std::to_string(index) + "]";
   }
 
   [[nodiscard]] bool is_placeholder(NodeId node) const {
-    return tape.steps[node].operation == Operation::input && tape.steps[node].a < inputs.size() && inputs[tape.steps[node].a].is_placeholder;
+    return tape.steps[node].operation == Operation::input && tape.steps[node].a < inputs.size() &&
+           inputs[tape.steps[node].a].is_placeholder;
   }
 
   NodeId push(const Step& step, T value, bool waits = false) {
-    if (values.size() >= 0xffffffff || tape.lists.size() >= 0xfffffff0) fail<std::length_error>("a graph is limited to 2^32 nodes");
+    if (values.size() >= 0xffffffff || tape.lists.size() >= 0xfffffff0)
+      fail<std::length_error>("a graph is limited to 2^32 nodes");
     tape.steps.push_back(step);
     values.push_back(std::move(value));
     waiting.push_back(waits);
@@ -108,7 +111,8 @@ template <Plain T = double> class Graph {
 
   void set(const Node<T>& input, const T& value) {
     const detail::NodeId id = input.id_in(recording_);
-    if (recording_.tape.steps[id].operation != detail::Operation::input) detail::fail<std::invalid_argument>("only a variable or a placeholder can be given a value");
+    if (recording_.tape.steps[id].operation != detail::Operation::input)
+      detail::fail<std::invalid_argument>("only a variable or a placeholder can be given a value");
     recording_.values[id] = value;
     recording_.waiting[id] = false;
     recording_.stale = true;

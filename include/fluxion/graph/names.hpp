@@ -19,7 +19,9 @@ template <class T> std::string digits(const T& x) {
   }
 }
 
-inline bool is_word_character(char c) { return c == '_' || (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
+inline bool is_word_character(char c) {
+  return c == '_' || (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
 
 // In double quotes, with quotes, backslashes and control characters escaped as in C++.
 inline std::string quoted(const std::string& text) {
@@ -27,7 +29,8 @@ inline std::string quoted(const std::string& text) {
   for (const char c : text) {
     const auto code = static_cast<unsigned char>(c);
     if (code < 32 || code == 127) {
-      result += {'\\', static_cast<char>('0' + code / 64), static_cast<char>('0' + code / 8 % 8), static_cast<char>('0' + code % 8)};
+      result += {'\\', static_cast<char>('0' + code / 64), static_cast<char>('0' + code / 8 % 8),
+                 static_cast<char>('0' + code % 8)};
     } else {
       result += c == '"' || c == '\\' ? std::string{'\\', c} : std::string{c};
     }
@@ -38,13 +41,15 @@ inline std::string quoted(const std::string& text) {
 // A name as it is, if nobody could take it for a number, a formula or a temporary such as t1.
 inline std::string shown(const std::string& name) {
   const bool word = !name.empty() && std::ranges::all_of(name, is_word_character) && name[0] > '9';
-  const bool temporary = name.size() > 1 && name[0] == 't' && name.find_first_not_of("0123456789", 1) == std::string::npos;
+  const bool temporary =
+      name.size() > 1 && name[0] == 't' && name.find_first_not_of("0123456789", 1) == std::string::npos;
   return word && !temporary ? name : detail::quoted(name);
 }
 
 template <class T> std::string operation_name(const Tape<T>& tape, const Step& step) {
-  static constexpr std::array names{"input", "constant", "-", "isnan", "isinf", "isfinite", "isnormal", "signbit", "!", "+", "-", "*", "/",
-                                    "<", "<=", "==", "&&", "||", "expect", "select"};
+  static constexpr std::array names{"input",   "constant", "-",  "isnan", "isinf",  "isfinite", "isnormal",
+                                    "signbit", "!",        "+",  "-",     "*",      "/",        "<",
+                                    "<=",      "==",       "&&", "||",    "expect", "select"};
   if (step.operation != Operation::call) return names[static_cast<std::size_t>(step.operation)];
   return shown(tape.callees[step.b]->name);
 }
@@ -52,17 +57,20 @@ template <class T> std::string operation_name(const Tape<T>& tape, const Step& s
 inline bool is_infix(Operation operation) { return operation >= Operation::add && operation < Operation::expect; }
 
 inline bool is_condition(Operation operation) {
-  return (operation > Operation::negate && operation < Operation::add) || (operation >= Operation::less && operation < Operation::select);
+  return (operation > Operation::negate && operation < Operation::add) ||
+         (operation >= Operation::less && operation < Operation::select);
 }
 
 // A step applied to the texts of its operands.
-template <class T> std::string applied(const Tape<T>& tape, const Step& step, const std::vector<std::string>& operands) {
+template <class T>
+std::string applied(const Tape<T>& tape, const Step& step, const std::vector<std::string>& operands) {
   const std::string name = operation_name(tape, step);
   if (is_infix(step.operation)) return operands[0] + ' ' + name + ' ' + operands[1];
   if (step.operation == Operation::negate || step.operation == Operation::negation) return name + operands[0];
   std::string text = name + '(';
   for (const std::string& operand : operands) text += (&operand == operands.data() ? "" : ", ") + operand;
-  if (step.operation == Operation::call && !tape.callees[step.b]->parameter.empty()) text += ", " + tape.callees[step.b]->parameter;
+  if (step.operation == Operation::call && !tape.callees[step.b]->parameter.empty())
+    text += ", " + tape.callees[step.b]->parameter;
   return text + ')';
 }
 
@@ -85,11 +93,16 @@ class BranchChanged : public std::domain_error {
 
 namespace detail {
 
-template <class T, class S> [[noreturn, gnu::noinline]] void branch_changed(const Tape<T>& tape, const Step& expectation, const S* values) {
+template <class T, class S>
+[[noreturn, gnu::noinline]] void branch_changed(const Tape<T>& tape, const Step& expectation, const S* values) {
   const Operation operation = tape.steps[expectation.a].operation;
-  const auto outcome = [&](NodeId node) { return is_condition(operation) ? std::string(values[node] != 0 ? "true" : "false") : digits(primal(values[node])); };
-  const std::string what = operation == Operation::input ? "an input that the function read" : applied_to_values(tape, expectation.a, values);
-  fail<BranchChanged>("the recording does not hold here: ", what, " is ", outcome(expectation.a), ", and was ", outcome(expectation.b), ". Record again");
+  const auto outcome = [&](NodeId node) {
+    return is_condition(operation) ? std::string(values[node] != 0 ? "true" : "false") : digits(primal(values[node]));
+  };
+  const std::string what = operation == Operation::input ? "an input that the function read"
+                                                         : applied_to_values(tape, expectation.a, values);
+  fail<BranchChanged>("the recording does not hold here: ", what, " is ", outcome(expectation.a), ", and was ",
+                      outcome(expectation.b), ". Record again");
 }
 
 }  // namespace detail

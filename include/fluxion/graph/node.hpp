@@ -21,7 +21,8 @@ template <class T, std::size_t N, class Tag> class Recorded {
   using Primal = T;
 
   Recorded() = default;
-  template <detail::ConvertsTo<T> U> Recorded(const U& value) : constant_(static_cast<T>(value)) {}  // NOLINT(*-explicit-*): as Dual.
+  template <detail::ConvertsTo<T> U>
+  Recorded(const U& value) : constant_(static_cast<T>(value)) {}  // NOLINT(*-explicit-*): as Dual.
   Recorded(detail::Recording<T>& recording, detail::NodeId id) : recording_(&recording), id_(id) {}
 
   [[nodiscard]] bool is_constant() const { return recording_ == nullptr; }
@@ -53,18 +54,24 @@ template <class T, std::size_t N, class Tag> class Recorded {
   detail::NodeId id_in(detail::Recording<T>& recording) const {
     if (is_constant()) return recording.push({detail::Operation::constant}, constant_);
     if (recording_ != &recording) {
-      detail::fail<std::invalid_argument>("nodes of two graphs, ", detail::quoted(recording.name), " and ", detail::quoted(recording_->name),
-                                          ", are in one expression: ", origin(), " is of the second");
+      detail::fail<std::invalid_argument>("nodes of two graphs, ", detail::quoted(recording.name), " and ",
+                                          detail::quoted(recording_->name), ", are in one expression: ", origin(),
+                                          " is of the second");
     }
     return id_;
   }
 
-  template <class Char, class Traits> friend std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& out, const Recorded& x) { return out << x.value(); }
+  template <class Char, class Traits>
+  friend std::basic_ostream<Char, Traits>& operator<<(std::basic_ostream<Char, Traits>& out, const Recorded& x) {
+    return out << x.value();
+  }
 
  private:
   [[nodiscard]] std::string origin() const {
     const detail::Step& step = recording_->tape.steps[id_];
-    return step.operation == detail::Operation::input ? recording_->input_name(id_) : "the result of " + detail::operation_name(recording_->tape, step);
+    return step.operation == detail::Operation::input
+               ? recording_->input_name(id_)
+               : "the result of " + detail::operation_name(recording_->tape, step);
   }
 
   T constant_{};

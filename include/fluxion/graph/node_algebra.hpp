@@ -13,16 +13,22 @@ template <class X> struct RecordedCondition {
   operator bool() const { return truth.primal() != 0; }  // NOLINT(*-explicit-*): it stands for a bool.
 
   RecordedCondition operator!() const { return {detail::Algebra<X>::test(detail::Operation::negation, truth, truth)}; }
-  friend RecordedCondition both(const RecordedCondition& a, const RecordedCondition& b) { return {detail::Algebra<X>::test(detail::Operation::both, a.truth, b.truth)}; }
-  friend RecordedCondition either(const RecordedCondition& a, const RecordedCondition& b) { return {detail::Algebra<X>::test(detail::Operation::either, a.truth, b.truth)}; }
+  friend RecordedCondition both(const RecordedCondition& a, const RecordedCondition& b) {
+    return {detail::Algebra<X>::test(detail::Operation::both, a.truth, b.truth)};
+  }
+  friend RecordedCondition either(const RecordedCondition& a, const RecordedCondition& b) {
+    return {detail::Algebra<X>::test(detail::Operation::either, a.truth, b.truth)};
+  }
 };
 
-template <class X, Branch A, Branch B> auto choose(const RecordedCondition<X>& condition, const A& if_true, const B& if_false) {
+template <class X, Branch A, Branch B>
+auto choose(const RecordedCondition<X>& condition, const A& if_true, const B& if_false) {
   using Result = Common<detail::Taken<A>, detail::Taken<B>, X>;
   const auto first = [&] { return static_cast<Result>(detail::take(if_true)); };
   const auto second = [&] { return static_cast<Result>(detail::take(if_false)); };
   if constexpr (std::same_as<Result, X>) {
-    if (!condition.truth.is_constant()) return detail::Algebra<X>::listed(detail::Operation::select, 0, std::array{condition.truth, first(), second()});
+    if (!condition.truth.is_constant())
+      return detail::Algebra<X>::listed(detail::Operation::select, 0, std::array{condition.truth, first(), second()});
   }
   return condition ? first() : second();
 }
@@ -34,14 +40,17 @@ template <class T> NodeId shared(Recording<T>& graph) {
   auto& [steps, lists, callees] = graph.tape;
   const auto key = [&](NodeId node) {
     auto hash = static_cast<std::size_t>(steps[node].operation);
-    if (steps[node].operation == Operation::constant) hash = std::hash<double>{}(static_cast<double>(graph.values[node]));
+    if (steps[node].operation == Operation::constant)
+      hash = std::hash<double>{}(static_cast<double>(graph.values[node]));
     graph.tape.each_operand(steps[node], [&](NodeId operand) { hash = (hash + operand) * 0x9e3779b1U; });
     return hash;
   };
   const auto same = [&](NodeId a, NodeId b) {
     if (steps[a].operation != steps[b].operation) return false;
-    if (steps[a].operation == Operation::constant) return graph.values[a] == graph.values[b] && SignBit::of(graph.values[a]) == SignBit::of(graph.values[b]);
-    return graph.tape.operands(a) == graph.tape.operands(b) && (steps[a].operation != Operation::call || steps[a].b == steps[b].b);
+    if (steps[a].operation == Operation::constant)
+      return graph.values[a] == graph.values[b] && SignBit::of(graph.values[a]) == SignBit::of(graph.values[b]);
+    return graph.tape.operands(a) == graph.tape.operands(b) &&
+           (steps[a].operation != Operation::call || steps[a].b == steps[b].b);
   };
   const auto newest = static_cast<NodeId>(steps.size() - 1);
   for (NodeId& node = graph.shared_end; node <= newest; ++node) {
@@ -104,7 +113,8 @@ template <class T, std::size_t N, class Tag> struct Algebra<Recorded<T, N, Tag>>
     return listed(Operation::call, callee_for<T, R, std::same_as<Args, X>...>(graph->tape, rule), operands);
   }
 
-  template <class Question, class... Args> static RecordedCondition<X> ask(Question /*question*/, const X& a, const Args&... b) {
+  template <class Question, class... Args>
+  static RecordedCondition<X> ask(Question /*question*/, const X& a, const Args&... b) {
     return {test(operation_of<Question>(), a, nth<sizeof...(b)>(a, b...))};
   }
 
@@ -113,7 +123,8 @@ template <class T, std::size_t N, class Tag> struct Algebra<Recorded<T, N, Tag>>
     return binary(condition, a, b);
   }
 
-  template <std::size_t Count> static X listed(Operation operation, NodeId callee, const std::array<X, Count>& operands) {
+  template <std::size_t Count>
+  static X listed(Operation operation, NodeId callee, const std::array<X, Count>& operands) {
     Recording<T>& graph = *graph_of(operands);
     std::array<NodeId, Count> ids{};
     for (std::size_t i = 0; i < Count; ++i) ids[i] = place(operands[i], graph);
@@ -131,13 +142,19 @@ template <class T, std::size_t N, class Tag> struct Algebra<Recorded<T, N, Tag>>
  private:
   static bool is(const X& x, int constant) { return symbolic && x.is_constant() && x.value() == constant; }
   static const Step& step_of(const X& x) { return x.recording()->tape.steps[x.id_in(*x.recording())]; }
-  static bool is_negation(const X& x) { return symbolic && !x.is_constant() && step_of(x).operation == Operation::negate; }
+  static bool is_negation(const X& x) {
+    return symbolic && !x.is_constant() && step_of(x).operation == Operation::negate;
+  }
 
   template <class Question> static consteval Operation operation_of() {
     using enum Operation;
-    constexpr std::array matches{std::same_as<Question, Less>, std::same_as<Question, LessOrEqual>, std::same_as<Question, Equal>, std::same_as<Question, IsNan>,
-                                 std::same_as<Question, IsInf>, std::same_as<Question, IsFinite>, std::same_as<Question, IsNormal>};
-    return std::array{less, less_or_equal, equal, is_nan, is_inf, is_finite, is_normal, sign_bit}[static_cast<std::size_t>(std::ranges::find(matches, true) - matches.begin())];
+    constexpr std::array matches{std::same_as<Question, Less>,    std::same_as<Question, LessOrEqual>,
+                                 std::same_as<Question, Equal>,   std::same_as<Question, IsNan>,
+                                 std::same_as<Question, IsInf>,   std::same_as<Question, IsFinite>,
+                                 std::same_as<Question, IsNormal>};
+    return std::array{
+        less, less_or_equal, equal, is_nan, is_inf, is_finite, is_normal, sign_bit}[static_cast<std::size_t>(
+        std::ranges::find(matches, true) - matches.begin())];
   }
 
   template <class Operands> static Recording<T>* graph_of(const Operands& operands) {

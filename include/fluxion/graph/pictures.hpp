@@ -8,8 +8,11 @@ namespace detail {
 
 // What a node is computed from, and how often each of those is used.
 template <class T> struct Ancestry {
-  explicit Ancestry(const Node<T>& y) : graph(&graph_of(y)), root(y.id_in(*graph)), needed(graph->tape.ancestors({&root, 1})), uses(needed.size()) {
-    each([&](NodeId node) { graph->tape.each_operand(graph->tape.steps[node], [&](NodeId operand) { ++uses[operand]; }); });
+  explicit Ancestry(const Node<T>& y)
+      : graph(&graph_of(y)), root(y.id_in(*graph)), needed(graph->tape.ancestors({&root, 1})), uses(needed.size()) {
+    each([&](NodeId node) {
+      graph->tape.each_operand(graph->tape.steps[node], [&](NodeId operand) { ++uses[operand]; });
+    });
   }
 
   template <class Visit> void each(const Visit& visit) const {
@@ -20,13 +23,17 @@ template <class T> struct Ancestry {
 
   [[nodiscard]] const Step& step(NodeId node) const { return graph->tape.steps[node]; }
   [[nodiscard]] bool is_leaf(NodeId node) const { return step(node).operation <= Operation::constant; }
-  [[nodiscard]] std::string value(NodeId node) const { return graph->waiting[node] ? "?" : digits(graph->values[node]); }
+  [[nodiscard]] std::string value(NodeId node) const {
+    return graph->waiting[node] ? "?" : digits(graph->values[node]);
+  }
 
   [[nodiscard]] std::string label(NodeId node) const {
     if (step(node).operation == Operation::input) return graph->input_name(node);
     if (step(node).operation == Operation::constant) return value(node);
-    const bool has_parameter = step(node).operation == Operation::call && !graph->tape.callees[step(node).b]->parameter.empty();
-    return operation_name(graph->tape, step(node)) + (has_parameter ? ' ' + graph->tape.callees[step(node).b]->parameter : "");
+    const bool has_parameter =
+        step(node).operation == Operation::call && !graph->tape.callees[step(node).b]->parameter.empty();
+    return operation_name(graph->tape, step(node)) +
+           (has_parameter ? ' ' + graph->tape.callees[step(node).b]->parameter : "");
   }
 
   void update() const {
@@ -62,13 +69,15 @@ template <Plain T> [[nodiscard]] std::string tree(const Node<T>& y) {
   for (std::vector<std::pair<detail::NodeId, std::size_t>> pending{{nodes.root, 0}}; !pending.empty();) {
     const auto [node, depth] = pending.back();
     pending.pop_back();
-    text += std::string(2 * std::min(depth, deepest), ' ') + (depth > deepest ? '(' + std::to_string(depth) + ") " : "");
+    text +=
+        std::string(2 * std::min(depth, deepest), ' ') + (depth > deepest ? '(' + std::to_string(depth) + ") " : "");
     if (numbers[node] != 0) {
       text += '#' + std::to_string(numbers[node]) + '\n';
       continue;
     }
     if (nodes.uses[node] > 1 && !nodes.is_leaf(node)) text += '#' + std::to_string(numbers[node] = ++numbered) + ' ';
-    text += nodes.label(node) + (nodes.step(node).operation == detail::Operation::constant ? "" : " = " + nodes.value(node)) + '\n';
+    text += nodes.label(node) +
+            (nodes.step(node).operation == detail::Operation::constant ? "" : " = " + nodes.value(node)) + '\n';
     const std::vector<detail::NodeId> operands = nodes.graph->tape.operands(node);
     for (std::size_t k = operands.size(); k-- > 0;) pending.emplace_back(operands[k], depth + 1);
   }
@@ -80,19 +89,25 @@ template <Plain T> [[nodiscard]] std::string table(const Node<T>& y, const Node<
   const detail::Ancestry<T> nodes(y);
   const Adjoints<T> adjoints = backward(y);
   const detail::NodeId seeded = x.id_in(*nodes.graph);
-  if (nodes.step(seeded).operation != detail::Operation::input) detail::fail<std::invalid_argument>("a table's tangents are in a variable or a placeholder");
-  const auto duals = detail::forward_sweep(*nodes.graph, nodes.needed, [&](detail::NodeId input) { return T(input == seeded ? 1 : 0); });
+  if (nodes.step(seeded).operation != detail::Operation::input)
+    detail::fail<std::invalid_argument>("a table's tangents are in a variable or a placeholder");
+  const auto duals = detail::forward_sweep(*nodes.graph, nodes.needed,
+                                           [&](detail::NodeId input) { return T(input == seeded ? 1 : 0); });
 
   std::vector<std::string> names(nodes.needed.size());
   std::vector<std::array<std::string, 4>> rows{{"step", "primal", "tangent", "adjoint"}};
   std::size_t temporaries = 0;
   nodes.each([&](detail::NodeId node) {
     std::vector<std::string> operands;
-    nodes.graph->tape.each_operand(nodes.step(node), [&](detail::NodeId operand) { operands.push_back(names[operand]); });
+    nodes.graph->tape.each_operand(nodes.step(node),
+                                   [&](detail::NodeId operand) { operands.push_back(names[operand]); });
     names[node] = nodes.is_leaf(node) ? nodes.label(node) : 't' + std::to_string(++temporaries);
     if (nodes.step(node).operation == detail::Operation::constant) return;
-    rows.push_back({names[node] + (nodes.is_leaf(node) ? "" : " = " + detail::applied(nodes.graph->tape, nodes.step(node), operands)), nodes.value(node),
-                    detail::digits(T(duals[node].tangent() + 0)), detail::digits(adjoints[Node<T>(*nodes.graph, node)])});
+    rows.push_back(
+        {names[node] +
+             (nodes.is_leaf(node) ? "" : " = " + detail::applied(nodes.graph->tape, nodes.step(node), operands)),
+         nodes.value(node), detail::digits(T(duals[node].tangent() + 0)),
+         detail::digits(adjoints[Node<T>(*nodes.graph, node)])});
   });
 
   std::array<std::size_t, 4> widths{};
@@ -101,7 +116,8 @@ template <Plain T> [[nodiscard]] std::string table(const Node<T>& y, const Node<
   }
   std::string text;
   for (const auto& row : rows) {
-    for (std::size_t k = 0; k < 3; ++k) text += row[k] + std::string(std::max(widths[k], row[k].size() + 2) - row[k].size(), ' ');
+    for (std::size_t k = 0; k < 3; ++k)
+      text += row[k] + std::string(std::max(widths[k], row[k].size() + 2) - row[k].size(), ' ');
     text += row[3] + '\n';
   }
   return text;
@@ -120,10 +136,13 @@ template <Plain T> [[nodiscard]] std::string dot(const Node<T>& y) {
       text += c == '&' ? "&amp;" : std::string{c};
     }
     if (nodes.step(node).operation != detail::Operation::constant) {
-      text += "\\nvalue " + nodes.value(node) + (adjoints ? "\\ngradient " + detail::digits((*adjoints)[Node<T>(*nodes.graph, node)]) : "");
+      text += "\\nvalue " + nodes.value(node) +
+              (adjoints ? "\\ngradient " + detail::digits((*adjoints)[Node<T>(*nodes.graph, node)]) : "");
     }
     text += "\"]\n";
-    nodes.graph->tape.each_operand(nodes.step(node), [&](detail::NodeId operand) { text += "  n" + std::to_string(operand) + " -> n" + std::to_string(node) + '\n'; });
+    nodes.graph->tape.each_operand(nodes.step(node), [&](detail::NodeId operand) {
+      text += "  n" + std::to_string(operand) + " -> n" + std::to_string(node) + '\n';
+    });
   });
   return text + "}\n";
 }
@@ -149,7 +168,9 @@ template <Plain T> [[nodiscard]] std::string formula(const Node<T>& y) {
     nodes.graph->tape.each_operand(nodes.step(node), [&](detail::NodeId operand) {
       Text part = nodes.uses[operand] == 1 ? std::move(texts[operand]) : texts[operand];
       const bool may_tie = operands.empty() && (binding == 1 || binding == 2);
-      operands.push_back(binding == 4 || part.binding > binding || (may_tie && part.binding == binding) ? part.text : '(' + part.text + ')');
+      operands.push_back(binding == 4 || part.binding > binding || (may_tie && part.binding == binding)
+                             ? part.text
+                             : '(' + part.text + ')');
     });
     texts[node] = {detail::applied(nodes.graph->tape, nodes.step(node), operands), binding};
     if (node != nodes.root && (nodes.uses[node] > 1 || texts[node].text.size() > 100)) {

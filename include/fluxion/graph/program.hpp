@@ -1,136 +1,32 @@
 // A recording, cut down to what its outputs need, that can be replayed at other points.
 #pragma once
 
-#include <map>
-
-#include "derive.hpp"
 #include "fluxion/drivers/hessian.hpp"
+#include "replay.hpp"
 
 namespace fluxion {
 namespace detail {
 
-// The inputs come first, then the constants, then the operations.
-template <class T> struct Compiled {
-  Tape<T> tape;
-  std::vector<T> constants;
-  std::vector<NodeId> outputs;
-  std::vector<std::string> names;  // Of the inputs, if they have any.
-  std::size_t inputs = 0;
-
-  [[nodiscard]] std::size_t first_operation() const { return inputs + constants.size(); }
-};
-
-// A variable that is not among the inputs counts as a constant, with its present value.
-template <class T> Compiled<T> compile(Recording<T>& graph, std::span<const NodeId> inputs, std::span<const NodeId> outputs) {
-  constexpr NodeId none = ~NodeId{0};
-  const std::vector<Step>& steps = graph.tape.steps;
-  const std::vector<bool> needed = graph.tape.ancestors(outputs, true);
-  Compiled<T> program{{{}, {}, graph.tape.callees}, {}, {}, {}, inputs.size()};
-  std::vector<NodeId> place(steps.size(), none);
-  const auto add = [&](const Step& step) {
-    program.tape.steps.push_back(step);
-    return static_cast<NodeId>(program.tape.steps.size() - 1);
-  };
-  for (const NodeId input : inputs) {
-    if (steps[input].operation != Operation::input || place[input] != none) fail<std::invalid_argument>("a program's inputs must be different variables or placeholders");
-    place[input] = add({Operation::input, static_cast<NodeId>(program.tape.steps.size())});
-    if (!graph.inputs.empty()) program.names.push_back(graph.inputs[steps[input].a].name);
-  }
-  graph.refuse_unfed(needed, [&](NodeId input) { return place[input] == none && graph.waiting[input]; });
-
-  std::map<T, NodeId> equal_constants;
-  for (NodeId i = 0; i < steps.size(); ++i) {
-    if (!needed[i] || steps[i].operation > Operation::constant || place[i] != none) continue;
-    const T& value = graph.values[i];
-    const auto next = static_cast<NodeId>(program.tape.steps.size());
-    place[i] = IsNan::of(value) || (value == 0 && SignBit::of(value)) ? next : equal_constants.try_emplace(value, next).first->second;
-    if (place[i] != next) continue;
-    add({Operation::constant});
-    program.constants.push_back(value);
-  }
-  for (NodeId i = 0; i < steps.size(); ++i) {
-    const Step& step = steps[i];
-    if (!needed[i] || step.operation <= Operation::constant) continue;
-    if (step.operation < Operation::select) {
-      place[i] = add({step.operation, place[step.a], place[step.b]});
-    } else if (step.operation == Operation::call && graph.tape.callees[step.b]->is_square) {
-      place[i] = add({Operation::multiply, place[graph.tape.lists[step.a]], place[graph.tape.lists[step.a]]});
-    } else {
-      place[i] = add({step.operation, static_cast<NodeId>(program.tape.lists.size()), step.b});
-      graph.tape.each_operand(step, [&](NodeId operand) { program.tape.lists.push_back(place[operand]); });
-    }
-  }
-  for (const NodeId output : outputs) program.outputs.push_back(place[output]);
-  return program;
-}
-
 // Runs f on nodes for x, and returns the outputs' places. The inputs are the first nodes.
 template <class T, class F, class P> std::vector<NodeId> trace(Recording<T>& graph, F& f, const P& x) {
-  const auto input = [&](std::size_t i) { return Node<T>(graph, graph.push({Operation::input, static_cast<NodeId>(i)}, static_cast<T>(at(x, i)))); };
+  const auto input = [&](std::size_t i) {
+    return Node<T>(graph, graph.push({Operation::input, static_cast<NodeId>(i)}, static_cast<T>(at(x, i))));
+  };
   const auto collect = [&](const auto& outputs) {
     std::vector<NodeId> places;
     for (const auto& y : outputs) places.push_back(as_output<Node<T>>(y).id_in(graph));
     return places;
   };
-  return with_inputs<Node<T>, P, Memory::fresh>(length(x), input, [&](const auto& inputs) { return with_outputs<P>(f, inputs, collect); });
+  return with_inputs<Node<T>, P, Memory::fresh>(
+      length(x), input, [&](const auto& inputs) { return with_outputs<P>(f, inputs, collect); });
 }
-
-// One replay, in memory that its thread keeps for the next. The adjoints are all zero between sweeps.
-template <class T, class S> class Replay {
- public:
-  template <class Input> Replay(const Compiled<T>& program, std::size_t size, const Input& input) : program_(&program), memory_(std::move(kept())) {
-    if (size != program.inputs) fail<std::invalid_argument>("the program has ", program.inputs, " inputs but the point has ", size);
-    const Tape<T>& tape = program.tape;
-    if (memory_.values.size() < tape.steps.size()) memory_.values.resize(tape.steps.size());
-    S* const v = memory_.values.data();
-    for (std::size_t i = 0; i < size; ++i) v[i] = input(i);
-    std::ranges::copy(program.constants, v + size);
-    const Step* const steps = tape.steps.data();
-    for (std::size_t i = program.first_operation(), end = tape.steps.size(); i < end; ++i) {
-      v[i] = tape.evaluate(steps[i], v);
-      if (steps[i].operation == Operation::expect && v[i] == 0) [[unlikely]] branch_changed(tape, steps[i], v);
-    }
-  }
-  ~Replay() { kept() = std::move(memory_); }
-  Replay(const Replay&) = delete;
-  Replay& operator=(const Replay&) = delete;
-
-  [[nodiscard]] const S& output(std::size_t i) const { return memory_.values[program_->outputs[i]]; }
-
-  // Calls store(j, derivative in input j) for the sum of weight(i) times output i, over i from `first` to `end`.
-  template <class Weight, class Store> void pull_back(std::size_t first, std::size_t end, const Weight& weight, const Store& store) {
-    std::vector<S> adjoints = std::move(memory_.adjoints);
-    if (adjoints.size() < program_->tape.steps.size()) adjoints.resize(program_->tape.steps.size());
-    std::size_t top = 0;
-    for (std::size_t i = first; i < end; ++i) {
-      adjoints[program_->outputs[i]] += weight(i);
-      top = std::max<std::size_t>(top, program_->outputs[i] + 1);
-    }
-    program_->tape.template backward<true>(memory_.values.data(), adjoints.data(), program_->first_operation(), top);
-    for (std::size_t j = 0; j < program_->inputs; ++j) store(j, adjoints[j]);
-    std::fill_n(adjoints.begin(), program_->first_operation(), S(0));
-    memory_.adjoints = std::move(adjoints);
-  }
-
- private:
-  struct Memory {
-    std::vector<S> values, adjoints;
-  };
-  static Memory& kept() {
-    thread_local Memory memory;
-    if constexpr (!std::floating_point<T>) memory = {};  // The precision may have changed.
-    return memory;
-  }
-
-  const Compiled<T>* program_;
-  Memory memory_;
-};
 
 }  // namespace detail
 
 /// A recorded function. Several threads may replay it at once. Where it does not hold, it throws BranchChanged.
 template <Plain T> class Program {
-  template <class P, std::size_t Extent = detail::Kind<P>::extent> using VectorFor = typename detail::Kind<P>::Results::template Vector<T, Extent>;
+  template <class P, std::size_t Extent = detail::Kind<P>::extent>
+  using VectorFor = typename detail::Kind<P>::Results::template Vector<T, Extent>;
 
  public:
   explicit Program(detail::Compiled<T> compiled) : compiled_(std::move(compiled)) {}
@@ -162,14 +58,18 @@ template <Plain T> class Program {
     auto run = replay(x);
     earlier.value = run.output(0);
     detail::resize(earlier.gradient, inputs());
-    run.pull_back(0, 1, [](std::size_t /*i*/) { return 1; }, [&](std::size_t j, const T& slope) { earlier.gradient.data()[j] = slope; });
+    run.pull_back(
+        0, 1, [](std::size_t /*i*/) { return 1; },
+        [&](std::size_t j, const T& slope) { earlier.gradient.data()[j] = slope; });
     return earlier;
   }
 
   /// One backward sweep for each output, or one forward sweep for each input if those are far fewer.
   template <Point P> [[nodiscard]] auto jacobian(const P& x) const {
     auto run = replay(x);
-    JacobianResult<VectorFor<P, dynamic>, typename detail::Kind<P>::Results::template Matrix<T, dynamic, detail::Kind<P>::extent>> result{values<P>(run), {}};
+    JacobianResult<VectorFor<P, dynamic>,
+                   typename detail::Kind<P>::Results::template Matrix<T, dynamic, detail::Kind<P>::extent>>
+        result{values<P>(run), {}};
     detail::resize(result.jacobian, outputs(), inputs());
     const auto entries = detail::strided(result.jacobian);
     const bool forward = 2 * inputs() < outputs();
@@ -178,7 +78,8 @@ template <Plain T> class Program {
       for (std::size_t i = 0; i < outputs(); ++i) entries(i, j) = along.output(i).tangent();
     }
     for (std::size_t i = 0; !forward && i < outputs(); ++i) {
-      run.pull_back(i, i + 1, [](std::size_t /*i*/) { return 1; }, [&](std::size_t j, const T& slope) { entries(i, j) = slope; });
+      run.pull_back(
+          i, i + 1, [](std::size_t /*i*/) { return 1; }, [&](std::size_t j, const T& slope) { entries(i, j) = slope; });
     }
     return result;
   }
@@ -189,7 +90,9 @@ template <Plain T> class Program {
     auto run = replay(x);
     DerivativeResult<VectorFor<P, dynamic>> result{values<P>(run), {}};
     detail::resize(result.derivative, inputs());
-    run.pull_back(0, outputs(), [&](std::size_t i) { return static_cast<T>(detail::at(w, i)); }, [&](std::size_t j, const T& slope) { result.derivative.data()[j] = slope; });
+    run.pull_back(
+        0, outputs(), [&](std::size_t i) { return static_cast<T>(detail::at(w, i)); },
+        [&](std::size_t j, const T& slope) { result.derivative.data()[j] = slope; });
     return result;
   }
 
@@ -201,10 +104,12 @@ template <Plain T> class Program {
     HvpResult<T, VectorFor<P>> result{run.output(0).primal(), {}, {}};
     detail::resize(result.gradient, inputs());
     detail::resize(result.product, inputs());
-    run.pull_back(0, 1, [](std::size_t /*i*/) { return 1; }, [&](std::size_t j, const Dual<T>& slope) {
-      result.gradient.data()[j] = slope.primal();
-      result.product.data()[j] = slope.tangent();
-    });
+    run.pull_back(
+        0, 1, [](std::size_t /*i*/) { return 1; },
+        [&](std::size_t j, const Dual<T>& slope) {
+          result.gradient.data()[j] = slope.primal();
+          result.product.data()[j] = slope.tangent();
+        });
     return result;
   }
 
@@ -225,7 +130,8 @@ template <Plain T> class Program {
   }
 
   void check_outputs(std::size_t expected) const {
-    if (outputs() != expected) detail::fail<std::invalid_argument>("the program has ", outputs(), " outputs, where this call needs ", expected);
+    if (outputs() != expected)
+      detail::fail<std::invalid_argument>("the program has ", outputs(), " outputs, where this call needs ", expected);
   }
 
   detail::Compiled<T> compiled_;

@@ -25,10 +25,27 @@ inline constexpr std::size_t most_arguments = 8;
 
 // A condition has the value 0 or 1. `expect` is a decision of the recorded run: its operands must stay equal.
 enum class Operation : std::uint8_t {
-  input, constant,
-  negate, is_nan, is_inf, is_finite, is_normal, sign_bit, negation,
-  add, subtract, multiply, divide, less, less_or_equal, equal, both, either, expect,
-  select, call
+  input,
+  constant,
+  negate,
+  is_nan,
+  is_inf,
+  is_finite,
+  is_normal,
+  sign_bit,
+  negation,
+  add,
+  subtract,
+  multiply,
+  divide,
+  less,
+  less_or_equal,
+  equal,
+  both,
+  either,
+  expect,
+  select,
+  call
 };
 
 // The operands of `select` and `call` are a list that starts at `a`. For `call`, `b` is the callee.
@@ -101,68 +118,98 @@ template <class T> struct Tape {
   template <class S> FLUXION_INLINE S evaluate(const Step& step, const S* v) const {
     using enum Operation;
     switch (step.operation) {
-      case add: return v[step.a] + v[step.b];
-      case subtract: return v[step.a] - v[step.b];
-      case multiply: return v[step.a] * v[step.b];
-      case divide: return v[step.a] / v[step.b];
-      case negate: return -v[step.a];
-      case call: return callees[step.b]->value(v, &lists[step.a]);
-      case select: return v[lists[step.a + (v[lists[step.a]] != 0 ? 1 : 2)]];
-      default: return S(holds(step.operation, primal(v[step.a]), primal(v[step.b])) ? 1 : 0);
+      case add:
+        return v[step.a] + v[step.b];
+      case subtract:
+        return v[step.a] - v[step.b];
+      case multiply:
+        return v[step.a] * v[step.b];
+      case divide:
+        return v[step.a] / v[step.b];
+      case negate:
+        return -v[step.a];
+      case call:
+        return callees[step.b]->value(v, &lists[step.a]);
+      case select:
+        return v[lists[step.a + (v[lists[step.a]] != 0 ? 1 : 2)]];
+      default:
+        return S(holds(step.operation, primal(v[step.a]), primal(v[step.b])) ? 1 : 0);
     }
   }
 
-  // Calls visit(operand, slope) for each operand that moves node i. A selection is the caller's to handle.
-  template <class S, class Visit> FLUXION_INLINE void each_slope(std::size_t i, const S* v, const Visit& visit) const {
+  // Calls visit(operand, slope) for each operand that moves the step's value. A selection is the caller's to handle.
+  template <class S, class Visit>
+  FLUXION_INLINE void each_slope(const Step& step, const S& value, const S* v, const Visit& visit) const {
     using enum Operation;
-    const Step& step = steps[i];
     switch (step.operation) {
-      case add: return visit(step.a, S(1)), visit(step.b, S(1));
-      case subtract: return visit(step.a, S(1)), visit(step.b, S(-1));
-      case multiply: return visit(step.a, v[step.b]), visit(step.b, v[step.a]);
-      case divide: return visit(step.a, S(1 / v[step.b])), visit(step.b, S(-v[i] / v[step.b]));
-      case negate: return visit(step.a, S(-1));
+      case add:
+        return visit(step.a, S(1)), visit(step.b, S(1));
+      case subtract:
+        return visit(step.a, S(1)), visit(step.b, S(-1));
+      case multiply:
+        return visit(step.a, v[step.b]), visit(step.b, v[step.a]);
+      case divide: {
+        const S inverse = 1 / v[step.b];
+        return visit(step.a, inverse), visit(step.b, S(-value * inverse));
+      }
+      case negate:
+        return visit(step.a, S(-1));
       case call: {
         const Callee<T>& callee = *callees[step.b];
         std::array<S, most_arguments> slopes;
-        callee.slopes(v, &lists[step.a], v[i], slopes.data());
+        callee.slopes(v, &lists[step.a], value, slopes.data());
         for (std::size_t k = 0; callee.moving >> k != 0; ++k) {
           if ((callee.moving >> k & 1U) != 0) visit(lists[step.a + k], slopes[k]);
         }
         return;
       }
-      default: return;
+      default:
+        return;
     }
   }
 
-  // Hands the adjoints of the nodes from `end` down to `first` on to their operands, and with `Clear` zeroes them.
-  template <bool Clear = false, class S> void backward(const S* v, S* adjoints, std::size_t first, std::size_t end) const {
-    for (std::size_t i = end; i-- > first;) {
-      const S adjoint = adjoints[i];
-      if (is_zero(adjoint)) continue;  // As a zero tangent does, it survives an infinite slope.
-      if constexpr (Clear) adjoints[i] = 0;
-      if (steps[i].operation == Operation::select) [[unlikely]] {
-        adjoints[lists[steps[i].a + (v[lists[steps[i].a]] != 0 ? 1 : 2)]] += adjoint;
-      }
-      each_slope(i, v, [&](NodeId operand, const S& slope) FLUXION_INLINE_LAMBDA { adjoints[operand] += adjoint * slope; });
-    }
+  // Hands a step's adjoint on, by add(operand, share).
+  template <class S, class Add>
+  FLUXION_INLINE void pull_back(const Step& step, const S& value, const S adjoint, const S* v, const Add& add) const {
+    // As a zero tangent does, a zero adjoint survives an infinite slope.
+    if (step.operation != Operation::add && step.operation != Operation::subtract && is_zero(adjoint)) return;
+    if (step.operation == Operation::select) add(lists[step.a + (v[lists[step.a]] != 0 ? 1 : 2)], adjoint);
+    each_slope(step, value, v,
+               [&](NodeId operand, const S& slope) FLUXION_INLINE_LAMBDA { add(operand, S(adjoint * slope)); });
+  }
+
+  void backward(const std::vector<T>& values, std::vector<T>& adjoints) const {
+    const auto add = [&](NodeId operand, const T& share) { adjoints[operand] += share; };
+    for (std::size_t i = adjoints.size(); i-- > 0;) pull_back(steps[i], values[i], adjoints[i], values.data(), add);
   }
 
   static bool holds(Operation condition, const T& a, const T& b) {
     using enum Operation;
     switch (condition) {
-      case is_nan: return IsNan::of(a);
-      case is_inf: return IsInf::of(a);
-      case is_finite: return IsFinite::of(a);
-      case is_normal: return IsNormal::of(a);
-      case sign_bit: return SignBit::of(a);
-      case negation: return a == 0;
-      case less: return a < b;
-      case less_or_equal: return a <= b;
-      case both: return a != 0 && b != 0;
-      case either: return a != 0 || b != 0;
-      case expect: return a == b || (IsNan::of(a) && IsNan::of(b));
-      default: return a == b;
+      case is_nan:
+        return IsNan::of(a);
+      case is_inf:
+        return IsInf::of(a);
+      case is_finite:
+        return IsFinite::of(a);
+      case is_normal:
+        return IsNormal::of(a);
+      case sign_bit:
+        return SignBit::of(a);
+      case negation:
+        return a == 0;
+      case less:
+        return a < b;
+      case less_or_equal:
+        return a <= b;
+      case both:
+        return a != 0 && b != 0;
+      case either:
+        return a != 0 || b != 0;
+      case expect:
+        return a == b || (IsNan::of(a) && IsNan::of(b));
+      default:
+        return a == b;
     }
   }
 };

@@ -17,7 +17,8 @@ template <class T, std::size_t N, class Tag> class Dependence {
   using Primal = T;
 
   Dependence() = default;
-  template <detail::ConvertsTo<T> U> Dependence(const U& value) : primal_(static_cast<T>(value)) {}  // NOLINT(*-explicit-*): as Dual.
+  template <detail::ConvertsTo<T> U>
+  Dependence(const U& value) : primal_(static_cast<T>(value)) {}  // NOLINT(*-explicit-*): as Dual.
   Dependence(T primal, detail::IndexSets::Id set) : primal_(std::move(primal)), inputs_(set) {}
 
   [[nodiscard]] const T& primal() const { return primal_; }
@@ -54,10 +55,18 @@ template <class T, std::size_t N, class Tag> struct Algebra<Dependence<T, N, Tag
   };
 
   FLUXION_INLINE static X negate(const X& a) { return X(-a.primal(), a.inputs()); }
-  template <class B> FLUXION_INLINE static X add(const X& a, const B& b) { return X(a.primal() + below<X>(b), unite(a, b)); }
-  template <class B> FLUXION_INLINE static X multiply(const X& a, const B& b) { return X(a.primal() * below<X>(b), unite(a, b)); }
-  template <class A, class B> FLUXION_INLINE static X subtract(const A& a, const B& b) { return X(below<X>(a) - below<X>(b), unite(a, b)); }
-  template <class A, class B> FLUXION_INLINE static X divide(const A& a, const B& b) { return X(below<X>(a) / below<X>(b), unite(a, b)); }
+  template <class B> FLUXION_INLINE static X add(const X& a, const B& b) {
+    return X(a.primal() + below<X>(b), unite(a, b));
+  }
+  template <class B> FLUXION_INLINE static X multiply(const X& a, const B& b) {
+    return X(a.primal() * below<X>(b), unite(a, b));
+  }
+  template <class A, class B> FLUXION_INLINE static X subtract(const A& a, const B& b) {
+    return X(below<X>(a) - below<X>(b), unite(a, b));
+  }
+  template <class A, class B> FLUXION_INLINE static X divide(const A& a, const B& b) {
+    return X(below<X>(a) / below<X>(b), unite(a, b));
+  }
 
   template <class R, class... Args> static X apply(const R& rule, const Args&... args) {
     Id set = 0;
@@ -87,7 +96,8 @@ template <class T, std::size_t N, class Tag> struct Algebra<Dependence<T, N, Tag
   static inline thread_local Detection* current = nullptr;
 
   FLUXION_INLINE static Detection& detection() {
-    if (current == nullptr) [[unlikely]] fail<std::logic_error>("a sparsity pattern cannot be found on several threads. Supply the pattern");
+    if (current == nullptr) [[unlikely]]
+      fail<std::logic_error>("a sparsity pattern cannot be found on several threads. Supply the pattern");
     return *current;
   }
 

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "errors.hpp"
-#include "tangents.hpp"
+#include "wide_tangents.hpp"
 
 namespace fluxion {
 
@@ -95,7 +95,7 @@ template <Real T, std::size_t N, class Tag> class Dual {
 
  private:
   friend struct detail::Algebra<Dual>;
-  using Tangents = detail::Tangents<T, N>;
+  using Tangents = typename detail::Storage<T, N, Tag>::type;
 
   FLUXION_INLINE constexpr Dual(Tangents&& tangents, T primal)
       : primal_(static_cast<T&&>(primal)), tangents_(tangents.taken()) {}

@@ -33,6 +33,15 @@ template <class T, std::size_t N, class Tag> struct Algebra<Dual<T, N, Tag>> {
     return X(a.tangents_.copy(), a.primal_ + b);
   }
 
+  // In place, so that a long sum is not copied for each constant term.
+  FLUXION_INLINE static constexpr X& add_to(X& a, const X& b)
+    requires requires(Tangents t) { t += t; }
+  {
+    a.primal_ += b.primal_;
+    a.tangents_ += b.tangents_;
+    return a;
+  }
+
   FLUXION_INLINE static constexpr X subtract(const X& a, const X& b) {
     return X(a.tangents_ - b.tangents_, a.primal_ - b.primal_);
   }
@@ -46,6 +55,7 @@ template <class T, std::size_t N, class Tag> struct Algebra<Dual<T, N, Tag>> {
   // d(a b) = b da + a db
   FLUXION_INLINE static constexpr X multiply(const X& a, const X& b) {
     T v = a.primal_ * b.primal_;
+    if (idle(a, b)) return v;
     if constexpr (tests_slope) {
       if (optimistic || finite_bits(v)) [[likely]] {
         return X(Tangents::combination(a.tangents_, b.primal_, b.tangents_, a.primal_), v);
@@ -54,26 +64,31 @@ template <class T, std::size_t N, class Tag> struct Algebra<Dual<T, N, Tag>> {
     return X(a.tangents_.times_any(b.primal_) + b.tangents_.times_any(a.primal_), static_cast<T&&>(v));
   }
   template <class C> FLUXION_INLINE static constexpr X multiply(const X& a, const C& b) {
+    if (idle(a)) return T(a.primal_ * b);
     return X(multiplied(a.tangents_, b), a.primal_ * b);
   }
 
   // d(a / b) = (da - v db) / b, which has no b^2 to overflow. The primal is a true division: 49 * (1/49) is not 1.
   FLUXION_INLINE static constexpr X divide(const X& a, const X& b) {
     T v = a.primal_ / b.primal_;
+    if (idle(a, b)) return v;
     Tangents tangents = divided(a.tangents_ - multiplied(b.tangents_, v), b.primal_);
     return X(static_cast<Tangents&&>(tangents), static_cast<T&&>(v));
   }
   template <class C> FLUXION_INLINE static constexpr X divide(const X& a, const C& b) {
+    if (idle(a)) return T(a.primal_ / b);
     return X(divided(a.tangents_, b), a.primal_ / b);
   }
   template <class C> FLUXION_INLINE static constexpr X divide(const C& a, const X& b) {
     T v = a / b.primal_;
+    if (idle(b)) return v;
     Tangents tangents = divided(multiplied(b.tangents_, T(-v)), b.primal_);
     return X(static_cast<Tangents&&>(tangents), static_cast<T&&>(v));
   }
 
   // df = sum of slope_i d(arg_i), over the arguments that are duals of this level.
   template <class R, class... Args> FLUXION_INLINE static constexpr X apply(const R& rule, const Args&... args) {
+    if (idle(args...)) return T(chain(rule, below<X>(args)...));
     if constexpr (Plain<T> && requires { rule.value_and_slope(below<X>(args)...); }) {
       const auto [v, s] = rule.value_and_slope(below<X>(args)...);
       return X(scaled(args.tangents_..., s), v);
@@ -106,6 +121,19 @@ template <class T, std::size_t N, class Tag> struct Algebra<Dual<T, N, Tag>> {
   FLUXION_INLINE static constexpr const Tangents& tangents(const X& x) { return x.tangents_; }
 
  private:
+  // Whether the operands' storage knows them all to be constants.
+  template <class... Args> FLUXION_INLINE static constexpr bool idle([[maybe_unused]] const Args&... args) {
+    if constexpr (requires(Tangents t) { t.is_live(); }) {
+      return (is_live(args) | ...) == 0;
+    } else {
+      return false;
+    }
+  }
+  template <class U> FLUXION_INLINE static constexpr int is_live([[maybe_unused]] const U& u) {
+    if constexpr (std::same_as<U, X>) return u.tangents_.is_live() ? 1 : 0;
+    return 0;
+  }
+
   template <class S> FLUXION_INLINE static constexpr Tangents scaled(const Tangents& tangents, const S& slope) {
     if constexpr (tests_slope) {
       if (finite_bits(slope)) [[likely]]

@@ -25,7 +25,8 @@ class IndexSets {
     const bool left_larger = left.largest >= right.largest;
     const Node both{a, b, left.cost + right.cost, left_larger ? left.largest : right.largest};
     const Id id = add(both);
-    if (both.cost > 2 * both.largest + 32) [[unlikely]] return listed(id);
+    if (both.cost > 2 * both.largest + 32) [[unlikely]]
+      return listed(id);
     return id;
   }
 

@@ -30,8 +30,12 @@ template <Real T, std::size_t N, class Tag> class SecondOrder {
   [[nodiscard]] FLUXION_INLINE constexpr const T& primal() const& { return first_.primal(); }
   [[nodiscard]] FLUXION_INLINE constexpr T primal() const&& { return first_.primal(); }
 
-  template <std::integral Index> [[nodiscard]] FLUXION_INLINE constexpr T tangent(Index direction) const { return first_.tangent(direction); }
-  template <std::integral Index> FLUXION_INLINE constexpr void set_tangent(Index direction, const T& tangent) { first_.set_tangent(direction, tangent); }
+  template <std::integral Index> [[nodiscard]] FLUXION_INLINE constexpr T tangent(Index direction) const {
+    return first_.tangent(direction);
+  }
+  template <std::integral Index> FLUXION_INLINE constexpr void set_tangent(Index direction, const T& tangent) {
+    first_.set_tangent(direction, tangent);
+  }
 
   /// The second derivative in directions i and j.
   template <std::integral I, std::integral J> [[nodiscard]] FLUXION_INLINE constexpr T curvature(I i, J j) const {
@@ -50,7 +54,8 @@ template <Real T, std::size_t N, class Tag> class SecondOrder {
   using Triangle = detail::Triangle<T, N>;
   using Entries = typename Triangle::Entries;
 
-  FLUXION_INLINE constexpr SecondOrder(const First& first, Entries&& hessian) : first_(detail::Algebra<First>::copy(first)), hessian_(hessian.taken()) {}
+  FLUXION_INLINE constexpr SecondOrder(const First& first, Entries&& hessian)
+      : first_(detail::Algebra<First>::copy(first)), hessian_(hessian.taken()) {}
 
   First first_;
   alignas(detail::padding<T, N> > 1 && N > 2 ? 32 : alignof(T)) Entries hessian_ = Entries::zero();
@@ -70,12 +75,22 @@ template <class T, std::size_t N, class Tag> struct Algebra<SecondOrder<T, N, Ta
 
   FLUXION_INLINE static constexpr X negate(const X& a) { return X(-a.first_, -a.hessian_); }
 
-  FLUXION_INLINE static constexpr X add(const X& a, const X& b) { return X(a.first_ + b.first_, a.hessian_ + b.hessian_); }
-  template <class C> FLUXION_INLINE static constexpr X add(const X& a, const C& b) { return X(a.first_ + b, a.hessian_.copy()); }
+  FLUXION_INLINE static constexpr X add(const X& a, const X& b) {
+    return X(a.first_ + b.first_, a.hessian_ + b.hessian_);
+  }
+  template <class C> FLUXION_INLINE static constexpr X add(const X& a, const C& b) {
+    return X(a.first_ + b, a.hessian_.copy());
+  }
 
-  FLUXION_INLINE static constexpr X subtract(const X& a, const X& b) { return X(a.first_ - b.first_, a.hessian_ - b.hessian_); }
-  template <class C> FLUXION_INLINE static constexpr X subtract(const X& a, const C& b) { return X(a.first_ - b, a.hessian_.copy()); }
-  template <class C> FLUXION_INLINE static constexpr X subtract(const C& a, const X& b) { return X(a - b.first_, -b.hessian_); }
+  FLUXION_INLINE static constexpr X subtract(const X& a, const X& b) {
+    return X(a.first_ - b.first_, a.hessian_ - b.hessian_);
+  }
+  template <class C> FLUXION_INLINE static constexpr X subtract(const X& a, const C& b) {
+    return X(a.first_ - b, a.hessian_.copy());
+  }
+  template <class C> FLUXION_INLINE static constexpr X subtract(const C& a, const X& b) {
+    return X(a - b.first_, -b.hessian_);
+  }
 
   // (a b)'' = b a'' + a b'' + a' b' + b' a'
   FLUXION_INLINE static constexpr X multiply(const X& a, const X& b) {
@@ -83,7 +98,9 @@ template <class T, std::size_t N, class Tag> struct Algebra<SecondOrder<T, N, Ta
     const auto& db = gradient(b.first_);
     return X(a.first_ * b.first_, sum(scaled(b.primal(), a), scaled(a.primal(), b), Outer{da, db}, Outer{db, da}));
   }
-  template <class C> FLUXION_INLINE static constexpr X multiply(const X& a, const C& b) { return X(a.first_ * b, sum(scaled(b, a))); }
+  template <class C> FLUXION_INLINE static constexpr X multiply(const X& a, const C& b) {
+    return X(a.first_ * b, sum(scaled(b, a)));
+  }
 
   // v'' = (a'' - v b'' - v' b' - b' v') / b
   template <class A> FLUXION_INLINE static constexpr X divide(const A& a, const X& b) {
@@ -112,7 +129,9 @@ template <class T, std::size_t N, class Tag> struct Algebra<SecondOrder<T, N, Ta
   static constexpr int order = 2;
 
   static constexpr int degree(std::size_t i) { return i < N ? 1 : 2; }
-  static constexpr T derivative(const X& x, std::size_t i) { return i < N ? x.tangent(i) : T(x.hessian_[unpacked(i - N)]); }
+  static constexpr T derivative(const X& x, std::size_t i) {
+    return i < N ? x.tangent(i) : T(x.hessian_[unpacked(i - N)]);
+  }
 
   template <class Derivatives> static constexpr X assemble(const T& primal, const Derivatives& at) {
     X x(Algebra<First>::assemble(primal, at), Entries::zero());
@@ -137,7 +156,9 @@ template <class T, std::size_t N, class Tag> struct Algebra<SecondOrder<T, N, Ta
   template <class S> FLUXION_INLINE static constexpr auto scaled(const S& slope, const X& x) {
     return typename Triangle::template Scaled<S>{slope, x.hessian_};
   }
-  template <class... Terms> FLUXION_INLINE static constexpr Entries sum(const Terms&... terms) { return Triangle::template sum<optimistic>(terms...); }
+  template <class... Terms> FLUXION_INLINE static constexpr Entries sum(const Terms&... terms) {
+    return Triangle::template sum<optimistic>(terms...);
+  }
 
   template <std::size_t I, class Arg, class R, class... Firsts>
   FLUXION_INLINE static constexpr auto term(const Arg& arg, const R& rule, const First& v, const Firsts&... firsts) {

@@ -19,7 +19,8 @@ template <class T, std::size_t K, class Tag> struct Series<Taylor<T, K, Tag>> {
   }
 
   // The series whose term k is `term(k, the terms before it)`, as far as all the inputs are known.
-  template <class Term, class... Inputs> FLUXION_INLINE static constexpr X build(const Term& term, const Inputs&... inputs) {
+  template <class Term, class... Inputs>
+  FLUXION_INLINE static constexpr X build(const Term& term, const Inputs&... inputs) {
     X y;
     (limit(y, known(inputs)), ...);
     const std::size_t count = known(y);
@@ -30,7 +31,8 @@ template <class T, std::size_t K, class Tag> struct Series<Taylor<T, K, Tag>> {
 
   // The sum of a[j] b[k - j] for j from `first` up to `end`. With `Guarded`, a zero derivative stays zero.
   template <bool Guarded = false>
-  FLUXION_INLINE static constexpr T convolution(const Row& a, const Row& b, std::size_t k, std::size_t first, std::size_t end) {
+  FLUXION_INLINE static constexpr T convolution(const Row& a, const Row& b, std::size_t k, std::size_t first,
+                                                std::size_t end) {
     T sum{};
     FLUXION_UNROLL
     for (std::size_t j = first; j < end; ++j) {
@@ -59,11 +61,13 @@ template <class T, std::size_t K, class Tag> struct Series<Taylor<T, K, Tag>> {
 
   // The terms of t x'.
   FLUXION_INLINE static constexpr Row rate(const X& x) {
-    return build([&](std::size_t k, const Row& /*y*/) FLUXION_INLINE_LAMBDA { return T(x.terms_[k] * whole(k)); }, x).terms_;
+    return build([&](std::size_t k, const Row& /*y*/) FLUXION_INLINE_LAMBDA { return T(x.terms_[k] * whole(k)); }, x)
+        .terms_;
   }
 
   // Term k of y, where y' = slope x'.
-  template <bool Guarded = false> FLUXION_INLINE static constexpr T integral(const Row& rate, const Row& slope, std::size_t k) {
+  template <bool Guarded = false>
+  FLUXION_INLINE static constexpr T integral(const Row& rate, const Row& slope, std::size_t k) {
     const T sum = convolution<Guarded>(rate, slope, k, 1, k + 1);
     if constexpr (std::floating_point<T>) return sum * (1 / whole(k));  // The compiler knows 1/k.
     return sum / whole(k);
@@ -100,12 +104,15 @@ template <class T, std::size_t K, class Tag> struct Series<Taylor<T, K, Tag>> {
     X speed = x;
     speed.terms_ = rate(x);
     const X ratio = quotient<false>(speed, x);
-    return build([&](std::size_t k, const Row& /*y*/) FLUXION_INLINE_LAMBDA { return k == 0 ? v : T(ratio.terms_[k] / whole(k)); }, x);
+    return build([&](std::size_t k, const Row& /*y*/)
+                     FLUXION_INLINE_LAMBDA { return k == 0 ? v : T(ratio.terms_[k] / whole(k)); },
+                 x);
   }
 
   // x y' = p y x', in units of the primal so that nothing overflows early.
   static X power(const X& x, const T& p, const T& v) {
-    const X unit = build([&](std::size_t k, const Row& /*y*/) FLUXION_INLINE_LAMBDA { return T(x.terms_[k] / x.terms_[0]); }, x);
+    const X unit =
+        build([&](std::size_t k, const Row& /*y*/) FLUXION_INLINE_LAMBDA { return T(x.terms_[k] / x.terms_[0]); }, x);
     const auto term = [&](std::size_t k, const Row& y) FLUXION_INLINE_LAMBDA {
       T sum{};
       FLUXION_UNROLL

@@ -15,7 +15,8 @@ inline constexpr std::size_t padding = SimdElement<T> && N > 1 ? (N * sizeof(T) 
 
 template <class T, std::size_t N, std::size_t Unit = padding<T, N>, std::size_t MostUnrolled = 16> class Tangents {
  public:
-  static constexpr std::size_t width = FLUXION_SIMD && Unit > 1 ? Unit / (Unit * sizeof(T) > register_bytes ? 2 : 1) : 1;
+  static constexpr std::size_t width = FLUXION_SIMD && Unit > 1 ? Unit / (Unit * sizeof(T) > register_bytes ? 2 : 1)
+                                                                : 1;
   static constexpr std::size_t count = (N + Unit - 1) / Unit * Unit / width;
 
   // Blocks stay in registers only when each is named by a constant index.
@@ -41,7 +42,8 @@ template <class T, std::size_t N, std::size_t Unit = padding<T, N>, std::size_t 
 
   template <class F, std::same_as<Tangents>... Inputs>
   FLUXION_INLINE static constexpr Tangents map(const F& f, const Inputs&... inputs) {
-    return generate([&](std::size_t i) FLUXION_INLINE_LAMBDA { return i * width < N ? f(inputs.blocks[i]...) : Part::zero(); });
+    return generate([&](std::size_t i)
+                        FLUXION_INLINE_LAMBDA { return i * width < N ? f(inputs.blocks[i]...) : Part::zero(); });
   }
 
   FLUXION_INLINE static constexpr Tangents zero() {
@@ -80,7 +82,11 @@ template <class T, std::size_t N, std::size_t Unit = padding<T, N>, std::size_t 
   template <class Condition>
     requires requires(Condition condition, T t) { T::select(condition, t, t); }
   FLUXION_INLINE static Tangents blend(const Condition& condition, const Tangents& a, const Tangents& b) {
-    return map([&](const Part& x, const Part& y) FLUXION_INLINE_LAMBDA { return known_zero(x) && known_zero(y) ? x : Part{T::select(condition, x.values, y.values)}; }, a, b);
+    return map(
+        [&](const Part& x, const Part& y) FLUXION_INLINE_LAMBDA {
+          return known_zero(x) && known_zero(y) ? x : Part{T::select(condition, x.values, y.values)};
+        },
+        a, b);
   }
 
   // For a factor that is known to be finite.

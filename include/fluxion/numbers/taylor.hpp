@@ -30,7 +30,8 @@ template <class X> struct Series;
 
 /// A Taylor series in one variable, up to the power K.
 template <Real T, std::size_t K, class Tag> class Taylor {
-  static_assert(!std::numeric_limits<Scalar<T>>::is_integer, "fluxion: an integer has no derivative. Use Taylor<double, K>");
+  static_assert(!std::numeric_limits<Scalar<T>>::is_integer,
+                "fluxion: an integer has no derivative. Use Taylor<double, K>");
   static_assert(K <= (std::same_as<Scalar<T>, float> ? 30 : 160) || !detail::SimdElement<Scalar<T>>,
                 "fluxion: 1/K! underflows beyond order 30 in float and 160 in double. Use a wider type");
 
@@ -78,7 +79,8 @@ template <Real T, std::size_t K, class Tag> class Taylor {
   friend struct detail::Algebra<Taylor>;
 
   template <class Index> static constexpr std::size_t checked(Index k) {
-    if (static_cast<std::size_t>(k) > K) detail::fail<std::out_of_range>("a series of order ", K, " has no coefficient ", k);
+    if (static_cast<std::size_t>(k) > K)
+      detail::fail<std::out_of_range>("a series of order ", K, " has no coefficient ", k);
     return static_cast<std::size_t>(k);
   }
 

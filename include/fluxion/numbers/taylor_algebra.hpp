@@ -18,18 +18,27 @@ template <class T, std::size_t K, class Tag> struct Algebra<Taylor<T, K, Tag>> {
 
   static constexpr bool optimistic = false;
 
-  static constexpr X negate(const X& a) { return each([](const T& x) { return T(-x); }, a); }
+  static constexpr X negate(const X& a) {
+    return each([](const T& x) { return T(-x); }, a);
+  }
 
-  static constexpr X add(const X& a, const X& b) { return each([](const T& x, const T& y) { return T(x + y); }, a, b); }
+  static constexpr X add(const X& a, const X& b) {
+    return each([](const T& x, const T& y) { return T(x + y); }, a, b);
+  }
   template <class C> static constexpr X add(const X& a, const C& b) { return on_primal(a, a.primal() + b); }
 
-  static constexpr X subtract(const X& a, const X& b) { return each([](const T& x, const T& y) { return T(x - y); }, a, b); }
+  static constexpr X subtract(const X& a, const X& b) {
+    return each([](const T& x, const T& y) { return T(x - y); }, a, b);
+  }
   template <class C> static constexpr X subtract(const X& a, const C& b) { return on_primal(a, a.primal() - b); }
-  template <class C> static constexpr X subtract(const C& a, const X& b) { return on_primal(negate(b), a - b.primal()); }
+  template <class C> static constexpr X subtract(const C& a, const X& b) {
+    return on_primal(negate(b), a - b.primal());
+  }
 
   static constexpr X multiply(const X& a, const X& b) {
     X y = Series::template product<false>(a, b);
-    if (!ends_finite(y)) [[unlikely]] y = Series::template product<true>(a, b);
+    if (!ends_finite(y)) [[unlikely]]
+      y = Series::template product<true>(a, b);
     return y;
   }
   template <class C> static constexpr X multiply(const X& a, const C& b) {
@@ -41,7 +50,8 @@ template <class T, std::size_t K, class Tag> struct Algebra<Taylor<T, K, Tag>> {
       if (all_finite(b) && b != 0) return each([&](const T& x) { return T(x / b); }, a);
     }
     X y = Series::template quotient<false>(as<X>(a), as<X>(b));
-    if (!ends_finite(y)) [[unlikely]] y = Series::template quotient<true>(as<X>(a), as<X>(b));
+    if (!ends_finite(y)) [[unlikely]]
+      y = Series::template quotient<true>(as<X>(a), as<X>(b));
     return y;
   }
 
@@ -65,7 +75,8 @@ template <class T, std::size_t K, class Tag> struct Algebra<Taylor<T, K, Tag>> {
 
  private:
   template <class F, class... Inputs> FLUXION_INLINE static constexpr X each(const F& f, const Inputs&... inputs) {
-    return Series::build([&](std::size_t k, const auto& /*y*/) FLUXION_INLINE_LAMBDA { return f(inputs.terms_[k]...); }, inputs...);
+    return Series::build([&](std::size_t k, const auto& /*y*/) FLUXION_INLINE_LAMBDA { return f(inputs.terms_[k]...); },
+                         inputs...);
   }
 
   static constexpr X on_primal(X x, const T& primal) {
@@ -74,7 +85,9 @@ template <class T, std::size_t K, class Tag> struct Algebra<Taylor<T, K, Tag>> {
   }
 
   // In a product or a quotient, the last term has every other term as a factor.
-  static constexpr bool ends_finite(const X& y) { return all_finite(y.terms_[Series::known(y) - 1 < K ? Series::known(y) - 1 : K]); }
+  static constexpr bool ends_finite(const X& y) {
+    return all_finite(y.terms_[Series::known(y) - 1 < K ? Series::known(y) - 1 : K]);
+  }
 
   static constexpr bool is_flat(const X& x) {
     for (std::size_t k = 1; k < Series::known(x); ++k) {
@@ -84,7 +97,8 @@ template <class T, std::size_t K, class Tag> struct Algebra<Taylor<T, K, Tag>> {
   }
 
   // Integration is already O(K^2) for a rule whose slope is made of these and does not use the rule's own value.
-  template <class R, class... Args> static constexpr std::optional<X> by_recurrence(const R& /*rule*/, const T& /*v*/, const Args&... /*args*/) {
+  template <class R, class... Args>
+  static constexpr std::optional<X> by_recurrence(const R& /*rule*/, const T& /*v*/, const Args&... /*args*/) {
     return std::nullopt;
   }
 
@@ -105,7 +119,8 @@ template <class T, std::size_t K, class Tag> struct Algebra<Taylor<T, K, Tag>> {
     return std::nullopt;
   }
 
-  template <class A, class B> static std::optional<X> by_recurrence(const rules::Pow& /*rule*/, const T& v, const A& base, const B& exponent) {
+  template <class A, class B>
+  static std::optional<X> by_recurrence(const rules::Pow& /*rule*/, const T& v, const A& base, const B& exponent) {
     const X& x = as<X>(base);
     const X& p = as<X>(exponent);
     if (is_flat(p) && Series::known(p) >= Series::known(x)) return power(x, p.primal(), v);
@@ -114,7 +129,8 @@ template <class T, std::size_t K, class Tag> struct Algebra<Taylor<T, K, Tag>> {
   }
 
   template <class A, class B, class... Rest>
-  static std::optional<X> by_recurrence(const rules::Hypot& /*rule*/, const T& v, const A& a, const B& b, const Rest&... rest) {
+  static std::optional<X> by_recurrence(const rules::Hypot& /*rule*/, const T& v, const A& a, const B& b,
+                                        const Rest&... rest) {
     std::array<X, 2 + sizeof...(Rest)> sides{as<X>(a), as<X>(b), as<X>(rest)...};
     for (X& side : sides) {
       if (abs(side) > abs(sides[0])) std::swap(side, sides[0]);
@@ -144,7 +160,8 @@ template <class T, std::size_t K, class Tag> struct Algebra<Taylor<T, K, Tag>> {
   // y' is the sum of slope_i arg_i'. If the slopes do not use y, one evaluation gives every term. Otherwise their
   // series end where y's does so far, and each evaluation gives one term more.
   template <std::size_t... I, class R, class... Args>
-  static constexpr X by_integration(std::index_sequence<I...> /*indices*/, const R& rule, const T& v, const Args&... args) {
+  static constexpr X by_integration(std::index_sequence<I...> /*indices*/, const R& rule, const T& v,
+                                    const Args&... args) {
     using Short = Taylor<T, K, Ragged>;
     using Shorts = detail::Series<Short>;
     X y(v);
@@ -160,10 +177,12 @@ template <class T, std::size_t K, class Tag> struct Algebra<Taylor<T, K, Tag>> {
       const auto add_term = [&]<std::size_t J, class Arg>(Wrt<J> /*wrt*/, const Arg& arg) {
         if constexpr (moves<X, Arg, J, R, Short, Args...>()) {
           if (is_flat(arg)) return;
-          const auto s = static_cast<Short>(stated_slope<J>(rule, shortened(as<X>(args), reach - 1)..., shortened(y, done)));
+          const auto s =
+              static_cast<Short>(stated_slope<J>(rule, shortened(as<X>(args), reach - 1)..., shortened(y, done)));
           reach = reach < Shorts::known(s) + 1 ? reach : Shorts::known(s) + 1;
           const auto rate = Series::rate(arg);
-          for (std::size_t k = done; k < reach; ++k) sum[k] += Series::template integral<true>(rate, Shorts::terms(s), k);
+          for (std::size_t k = done; k < reach; ++k)
+            sum[k] += Series::template integral<true>(rate, Shorts::terms(s), k);
         }
       };
       (add_term(Wrt<I>{}, args), ...);

@@ -15,7 +15,9 @@ template <class T, std::size_t N> struct Triangle {
     const std::size_t full = i / unit;
     return (unit * full * (full + 1) / 2 + i % unit * (full + 1)) * unit;
   }
-  FLUXION_INLINE static constexpr std::size_t index(std::size_t i, std::size_t j) { return i < j ? row_start(j) + i : row_start(i) + j; }
+  FLUXION_INLINE static constexpr std::size_t index(std::size_t i, std::size_t j) {
+    return i < j ? row_start(j) + i : row_start(i) + j;
+  }
 
   using Entries = Tangents<T, row_start(N), unit, 64>;
   using Part = typename Entries::Part;
@@ -58,8 +60,12 @@ template <class T, std::size_t N> struct Triangle {
     return all;
   }();
 
-  template <class S> FLUXION_INLINE static constexpr bool finite(const Scaled<S>& term) { return finite_bits(term.slope); }
-  FLUXION_INLINE static constexpr bool finite(const Outer& term) { return finite_bits((term.left + term.right).total()); }
+  template <class S> FLUXION_INLINE static constexpr bool finite(const Scaled<S>& term) {
+    return finite_bits(term.slope);
+  }
+  FLUXION_INLINE static constexpr bool finite(const Outer& term) {
+    return finite_bits((term.left + term.right).total());
+  }
 
   template <class S> FLUXION_INLINE static constexpr Part block(const Scaled<S>& term, std::size_t k, Place /*place*/) {
     return term.hessian.blocks[k] * term.slope;

@@ -92,7 +92,8 @@ FLUXION_INLINE constexpr auto slope(const R& rule, const T& value, const Args&..
   }
 }
 
-template <std::size_t I, class First, class... Rest> FLUXION_INLINE constexpr const auto& nth(const First& first, const Rest&... rest) {
+template <std::size_t I, class First, class... Rest>
+FLUXION_INLINE constexpr const auto& nth(const First& first, const Rest&... rest) {
   if constexpr (I == 0) {
     return first;
   } else {
@@ -103,7 +104,9 @@ template <std::size_t I, class First, class... Rest> FLUXION_INLINE constexpr co
 // Whether argument I is an X, and the rule is not flat in it.
 template <class X, class Arg, std::size_t I, class R, class T, class... Args> consteval bool moves() {
   if constexpr (std::same_as<Arg, X>) {
-    return !std::same_as<decltype(stated_slope<I>(std::declval<const R&>(), std::declval<const Repeat<T, Args>&>()..., std::declval<const T&>())), Flat>;
+    return !std::same_as<decltype(stated_slope<I>(std::declval<const R&>(), std::declval<const Repeat<T, Args>&>()...,
+                                                  std::declval<const T&>())),
+                         Flat>;
   }
   return false;
 }
@@ -111,7 +114,8 @@ template <class X, class Arg, std::size_t I, class R, class T, class... Args> co
 // The sum of the terms that are not Flat.
 template <class Sum> FLUXION_INLINE constexpr Sum sum_of_terms() { return Sum::zero(); }
 
-template <class Sum, class First, class... Rest> FLUXION_INLINE constexpr Sum sum_of_terms(First&& first, Rest&&... rest) {
+template <class Sum, class First, class... Rest>
+FLUXION_INLINE constexpr Sum sum_of_terms(First&& first, Rest&&... rest) {
   if constexpr (std::same_as<First, Flat>) {
     return sum_of_terms<Sum>(static_cast<Rest&&>(rest)...);
   } else if constexpr ((std::same_as<Rest, Flat> && ...)) {

@@ -12,7 +12,8 @@ template <class X, class Visit> FLUXION_INLINE constexpr void each_derivative(co
   for (std::size_t i = 0; i < Algebra<X>::size; ++i) visit(Algebra<X>::derivative(x, i));
 }
 
-template <class X, class Test> FLUXION_INLINE constexpr bool and_each_derivative(bool all, const X& x, const Test& test) {
+template <class X, class Test>
+FLUXION_INLINE constexpr bool and_each_derivative(bool all, const X& x, const Test& test) {
   each_derivative(x, [&](const auto& part) { all = all && test(part); });
   return all;
 }

@@ -17,8 +17,7 @@ struct Cbrt {
   template <class T> FLUXION_INLINE static T value(const T& x) { return cbrt(x); }
   template <class T> FLUXION_INLINE static T slope(const T& x, const T& v) {
     const T ninth = 1 / (9 * v * v);
-    return choose(
-        isnormal(v), [&] { return T(v / 4.5F / x + ninth); }, [&] { return T(3 * ninth); });
+    return choose(isnormal(v), [&] { return T(v / 4.5F / x + ninth); }, [&] { return T(3 * ninth); });
   }
 };
 

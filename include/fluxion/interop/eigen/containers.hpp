@@ -50,13 +50,16 @@ template <class M>
 auto as_eigen(const M& matrix) {
   using Sparse = Eigen::SparseMatrix<detail::Element<decltype(matrix.values())>>;
   const auto index = [](std::size_t size) { return static_cast<Eigen::Index>(size); };
-  return Eigen::Map<const Sparse>(index(matrix.rows()), index(matrix.cols()), index(matrix.nonzeros()), matrix.column_starts().data(),
-                                  matrix.row_indices().data(), matrix.values().data());
+  return Eigen::Map<const Sparse>(index(matrix.rows()), index(matrix.cols()), index(matrix.nonzeros()),
+                                  matrix.column_starts().data(), matrix.row_indices().data(), matrix.values().data());
 }
 
-template <class T, std::size_t Rows, std::size_t Columns, Order Storage> auto as_eigen(const Matrix<T, Rows, Columns, Storage>& matrix) {
-  using Dense = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Storage == Order::by_rows ? Eigen::RowMajor : Eigen::ColMajor>;
-  return Eigen::Map<const Dense>(matrix.data(), static_cast<Eigen::Index>(matrix.rows()), static_cast<Eigen::Index>(matrix.cols()));
+template <class T, std::size_t Rows, std::size_t Columns, Order Storage>
+auto as_eigen(const Matrix<T, Rows, Columns, Storage>& matrix) {
+  using Dense =
+      Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Storage == Order::by_rows ? Eigen::RowMajor : Eigen::ColMajor>;
+  return Eigen::Map<const Dense>(matrix.data(), static_cast<Eigen::Index>(matrix.rows()),
+                                 static_cast<Eigen::Index>(matrix.cols()));
 }
 
 }  // namespace fluxion

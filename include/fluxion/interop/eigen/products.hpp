@@ -49,9 +49,10 @@ template <class X, class A, class B, class Use> void with_product(const A& a, co
         return use(from_planes<X, 0>(product_planes<X>(left, right, b.cols())));
     }
   }
-  if constexpr (A::IsRowMajor || A::SizeAtCompileTime != Eigen::Dynamic) {
-    use(a.lazyProduct(b));
-  } else {
+  // By rows of a, each sum stays in registers. By columns, a large a is read in the order of its memory.
+  constexpr bool by_rows = A::IsRowMajor || A::SizeAtCompileTime != Eigen::Dynamic;
+  if (by_rows || a.size() < 1024) return use(a.lazyProduct(b));
+  if constexpr (!by_rows) {
     Like<X, A, A::RowsAtCompileTime, B::ColsAtCompileTime> c;
     c.setZero(a.rows(), b.cols());
     for (Eigen::Index j = 0; j < b.cols(); ++j) {

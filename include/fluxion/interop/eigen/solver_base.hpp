@@ -68,7 +68,8 @@ template <class Derived, class M, class PlainSolver, Solution Kind> class Primal
   using RealScalar = Scalar;
   using Index = Eigen::Index;
 
-  static_assert(Planar<M>, "fluxion: this decomposition needs real duals, not complex ones or graph nodes. Use LU or Cholesky");
+  static_assert(Planar<M>,
+                "fluxion: this decomposition needs real duals, not complex ones or graph nodes. Use LU or Cholesky");
 
   PrimalSolver() = default;
   explicit PrimalSolver(Index /*size*/) {}

@@ -32,7 +32,8 @@ template <class Result, class Fill> Result& with_options(const Fill& fill, std::
   fill(earlier, OneThread{});
   return earlier;
 }
-template <class Result, class Fill> Result& with_options(const Fill& fill, std::type_identity_t<Result>& earlier, Threads threads) {
+template <class Result, class Fill>
+Result& with_options(const Fill& fill, std::type_identity_t<Result>& earlier, Threads threads) {
   fill(earlier, threads);
   return earlier;
 }
@@ -46,7 +47,8 @@ decltype(auto) with_problem(const Use& use, F& f, const Points& points, Options&
 template <class Use, class F, class Points, Indexed Data, class... Options>
 decltype(auto) with_problem(const Use& use, F& f, const Points& points, Data& data, Options&... options) {
   const auto count = static_cast<std::size_t>(std::size(points));
-  if (static_cast<std::size_t>(std::size(data)) != count) fail<std::invalid_argument>("there are ", count, " points but data for ", std::size(data));
+  if (static_cast<std::size_t>(std::size(data)) != count)
+    fail<std::invalid_argument>("there are ", count, " points but data for ", std::size(data));
   return use(Problem(f, points, std::as_const(data), count), options...);
 }
 
@@ -55,13 +57,17 @@ template <class T, class Values, class Slopes> struct PerPointSink {
   Slopes* slopes;
   std::size_t inputs;
 
-  [[nodiscard]] Destination<T> at(std::size_t p) const { return {values->data(p), Values::run, {slopes->data(p), inputs * Values::run, Values::run}}; }
+  [[nodiscard]] Destination<T> at(std::size_t p) const {
+    return {values->data(p), Values::run, {slopes->data(p), inputs * Values::run, Values::run}};
+  }
   [[nodiscard]] static bool adjacent(std::size_t /*p*/, std::size_t /*width*/) { return true; }
 };
 
-template <class Problem, class Values, class Slopes, class Threading> void fill_batch(const Problem& problem, Values& values, Slopes& slopes, Threading threads) {
+template <class Problem, class Values, class Slopes, class Threading>
+void fill_batch(const Problem& problem, Values& values, Slopes& slopes, Threading threads) {
   const PerPointSink<typename Problem::T, Values, Slopes> sink{&values, &slopes, problem.inputs()};
-  each_piece(threads, tiles(problem), [&](std::size_t tile) { run_tile(problem, sink, tile); }, [](std::size_t /*tile*/) {});
+  each_piece(
+      threads, tiles(problem), [&](std::size_t tile) { run_tile(problem, sink, tile); }, [](std::size_t /*tile*/) {});
 }
 
 template <class Problem, class T> void hessian_at(const Problem& problem, std::size_t p, HessianBatch<T>& batch) {
@@ -81,7 +87,8 @@ template <class Problem, class T> void hessian_at(const Problem& problem, std::s
 
 /// The Jacobian of f at each point. Optionally follow, in this order: data, of which f gets each point's as a last
 /// argument; an earlier result to refill; Threads.
-template <class F, Indexed Points, class... Options> decltype(auto) jacobian_batch(F&& f, const Points& points, Options&&... options) {
+template <class F, Indexed Points, class... Options>
+decltype(auto) jacobian_batch(F&& f, const Points& points, Options&&... options) {
   const auto compute = []<class Problem>(const Problem& problem, auto&... rest) -> decltype(auto) {
     const auto fill = [&](auto& result, auto threads) {
       result.value.resize(problem.count(), problem.outputs());
@@ -93,9 +100,11 @@ template <class F, Indexed Points, class... Options> decltype(auto) jacobian_bat
   return detail::with_problem(compute, f, points, options...);
 }
 
-template <class F, Indexed Points, class... Options> decltype(auto) gradient_batch(F&& f, const Points& points, Options&&... options) {
+template <class F, Indexed Points, class... Options>
+decltype(auto) gradient_batch(F&& f, const Points& points, Options&&... options) {
   const auto compute = []<class Problem>(const Problem& problem, auto&... rest) -> decltype(auto) {
-    static_assert(Real<typename Problem::Output>, "fluxion: gradient_batch needs a function that returns one number. For several, use jacobian_batch");
+    static_assert(Real<typename Problem::Output>,
+                  "fluxion: gradient_batch needs a function that returns one number. For several, use jacobian_batch");
     const auto fill = [&](auto& result, auto threads) {
       result.value.resize(problem.count());
       result.gradient.resize(problem.count(), problem.inputs());
@@ -107,7 +116,8 @@ template <class F, Indexed Points, class... Options> decltype(auto) gradient_bat
 }
 
 /// A Hessian fills the SIMD registers by itself, so this takes one point at a time.
-template <class F, Indexed Points, class... Options> decltype(auto) hessian_batch(F&& f, const Points& points, Options&&... options) {
+template <class F, Indexed Points, class... Options>
+decltype(auto) hessian_batch(F&& f, const Points& points, Options&&... options) {
   const auto compute = []<class Problem>(const Problem& problem, auto&... rest) -> decltype(auto) {
     const auto fill = [&](auto& result, auto threads) {
       result.value.resize(problem.count());

@@ -24,7 +24,9 @@ template <class T> struct StackSink {
     const std::size_t row = (p - first) * outputs;
     return {values + row, 1, {slopes + row, 1, points * outputs}};
   }
-  [[nodiscard]] bool adjacent(std::size_t p, std::size_t width) const { return outputs == 1 && p - first + width <= points; }
+  [[nodiscard]] bool adjacent(std::size_t p, std::size_t width) const {
+    return outputs == 1 && p - first + width <= points;
+  }
 };
 
 template <class T> T dot(const T* a, const T* b, std::size_t size) {
@@ -44,7 +46,8 @@ template <class T> T dot(const T* a, const T* b, std::size_t size) {
 }
 
 // Each tile is summed by itself, and the tiles in order.
-template <class Problem, class T, class Threading> void sum_normal_equations(const Problem& problem, NormalEquations<T>& result, Threading threads) {
+template <class Problem, class T, class Threading>
+void sum_normal_equations(const Problem& problem, NormalEquations<T>& result, Threading threads) {
   const std::size_t n = problem.inputs();
   result.squares = 0;
   result.jtr.assign(n, T(0));
@@ -60,10 +63,12 @@ template <class Problem, class T, class Threading> void sum_normal_equations(con
     const std::size_t points = std::min(tile_size, problem.count() - tile * tile_size);
     const std::size_t rows = points * problem.outputs();
     columns.resize(rows * (1 + n));
-    run_tile(problem, StackSink<T>{columns.data(), columns.data() + rows, tile * tile_size, points, problem.outputs()}, tile);
+    run_tile(problem, StackSink<T>{columns.data(), columns.data() + rows, tile * tile_size, points, problem.outputs()},
+             tile);
     sums.clear();
     for (std::size_t i = 0; i <= n; ++i) {
-      for (std::size_t j = 0; j <= i; ++j) sums.push_back(dot(columns.data() + i * rows, columns.data() + j * rows, rows));
+      for (std::size_t j = 0; j <= i; ++j)
+        sums.push_back(dot(columns.data() + i * rows, columns.data() + j * rows, rows));
     }
   };
   const auto add = [&](std::size_t /*tile*/) {
@@ -81,7 +86,8 @@ template <class Problem, class T, class Threading> void sum_normal_equations(con
 
 /// The residuals f(parameters, datum) of all the data, one datum's after another's, and their Jacobian, stored by
 /// columns. An earlier result to refill and Threads may follow.
-template <class F, Point P, Indexed Data, class... Options> decltype(auto) stacked_jacobian(F&& f, const P& parameters, const Data& data, Options&&... options) {
+template <class F, Point P, Indexed Data, class... Options>
+decltype(auto) stacked_jacobian(F&& f, const P& parameters, const Data& data, Options&&... options) {
   const detail::Shared<P> shared{&parameters};
   const detail::Problem problem(f, shared, data, static_cast<std::size_t>(std::size(data)));
   using T = typename decltype(problem)::T;
@@ -89,13 +95,17 @@ template <class F, Point P, Indexed Data, class... Options> decltype(auto) stack
     result.value.resize(problem.count() * problem.outputs());
     result.jacobian.resize(result.value.size(), problem.inputs());
     const detail::StackSink<T> sink{result.value.data(), result.jacobian.data(), 0, problem.count(), problem.outputs()};
-    detail::each_piece(threads, detail::tiles(problem), [&](std::size_t tile) { run_tile(problem, sink, tile); }, [](std::size_t /*tile*/) {});
+    detail::each_piece(
+        threads, detail::tiles(problem), [&](std::size_t tile) { run_tile(problem, sink, tile); },
+        [](std::size_t /*tile*/) {});
   };
-  return detail::with_options<JacobianResult<Vector<T>, Matrix<T, dynamic, dynamic, Order::by_columns>>>(fill, options...);
+  return detail::with_options<JacobianResult<Vector<T>, Matrix<T, dynamic, dynamic, Order::by_columns>>>(fill,
+                                                                                                         options...);
 }
 
 /// The same, summed into the normal equations without being stored.
-template <class F, Point P, Indexed Data, class... Options> decltype(auto) normal_equations(F&& f, const P& parameters, const Data& data, Options&&... options) {
+template <class F, Point P, Indexed Data, class... Options>
+decltype(auto) normal_equations(F&& f, const P& parameters, const Data& data, Options&&... options) {
   const detail::Shared<P> shared{&parameters};
   const detail::Problem problem(f, shared, data, static_cast<std::size_t>(std::size(data)));
   const auto fill = [&](auto& result, auto threads) { detail::sum_normal_equations(problem, result, threads); };

@@ -54,12 +54,14 @@ template <class Register, std::size_t Count> struct Registers {
   }
 };
 
-template <class T, class Arch> inline constexpr std::size_t register_count = sizeof(xsimd::batch<T, typename Arch::type>) < 64 ? 2 : 1;
+template <class T, class Arch>
+inline constexpr std::size_t register_count = sizeof(xsimd::batch<T, typename Arch::type>) < 64 ? 2 : 1;
 
 }  // namespace detail
 
 /// A condition at each lane.
-template <class T, class Arch> struct LaneMask : detail::Registers<xsimd::batch_bool<T, typename Arch::type>, detail::register_count<T, Arch>> {
+template <class T, class Arch>
+struct LaneMask : detail::Registers<xsimd::batch_bool<T, typename Arch::type>, detail::register_count<T, Arch>> {
   using Base = typename LaneMask::Registers;
   using Batch = xsimd::batch<T, typename Arch::type>;
 
@@ -80,7 +82,8 @@ template <class T, class Arch> struct LaneMask : detail::Registers<xsimd::batch_
 #if XSIMD_VERSION_MAJOR >= 9
       result |= static_cast<unsigned>(this->of[i].mask()) << i * Batch::size;
 #else
-      static constexpr std::array<T, 16> powers{1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+      static constexpr std::array<T, 16> powers{1,   2,   4,    8,    16,   32,   64,    128,
+                                                256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
       const T sum = xsimd::hadd(xsimd::select(this->of[i], Batch::load_unaligned(powers.data()), Batch(T(0))));
       result |= static_cast<unsigned>(sum) << i * Batch::size;
 #endif
@@ -92,9 +95,15 @@ template <class T, class Arch> struct LaneMask : detail::Registers<xsimd::batch_
     return all() || (any() && detail::Following::decide(bits()));
   }
 
-  FLUXION_INLINE LaneMask operator!() const { return {Base::map([](auto a) FLUXION_INLINE_LAMBDA { return !a; }, *this)}; }
-  FLUXION_INLINE friend LaneMask both(const LaneMask& a, const LaneMask& b) { return {Base::map([](auto x, auto y) FLUXION_INLINE_LAMBDA { return x & y; }, a, b)}; }
-  FLUXION_INLINE friend LaneMask either(const LaneMask& a, const LaneMask& b) { return {Base::map([](auto x, auto y) FLUXION_INLINE_LAMBDA { return x | y; }, a, b)}; }
+  FLUXION_INLINE LaneMask operator!() const {
+    return {Base::map([](auto a) FLUXION_INLINE_LAMBDA { return !a; }, *this)};
+  }
+  FLUXION_INLINE friend LaneMask both(const LaneMask& a, const LaneMask& b) {
+    return {Base::map([](auto x, auto y) FLUXION_INLINE_LAMBDA { return x & y; }, a, b)};
+  }
+  FLUXION_INLINE friend LaneMask either(const LaneMask& a, const LaneMask& b) {
+    return {Base::map([](auto x, auto y) FLUXION_INLINE_LAMBDA { return x | y; }, a, b)};
+  }
 };
 
 // Only the batch drivers make these. N is unused: every number type has the same template parameters.
@@ -120,7 +129,8 @@ template <class T, std::size_t N, class Arch> class Lanes {
 
   template <detail::ConvertsTo<T> U>
   FLUXION_INLINE Lanes(const U& value)  // NOLINT(*-explicit-*): as Dual.
-      : registers(Registers::map([&]() FLUXION_INLINE_LAMBDA { return Register{static_cast<T>(value) - Register::zero().values}; })) {}
+      : registers(Registers::map(
+            [&]() FLUXION_INLINE_LAMBDA { return Register{static_cast<T>(value) - Register::zero().values}; })) {}
 
   FLUXION_INLINE static Batch to_batch(const Register& r) { return typename Batch::register_type(r.values); }
   FLUXION_INLINE static Register from_batch(const Batch& b) { return {b.data}; }
@@ -134,18 +144,19 @@ template <class T, std::size_t N, class Arch> class Lanes {
     return map([&](const auto&... r) FLUXION_INLINE_LAMBDA { return from_batch(f(to_batch(r)...)); }, inputs...);
   }
   template <class F, class... Inputs> FLUXION_INLINE static Mask test(const F& f, const Inputs&... inputs) {
-    return {Mask::Base::map([&](const auto&... r) FLUXION_INLINE_LAMBDA { return f(to_batch(r)...); }, inputs.registers...)};
+    return {Mask::Base::map([&](const auto&... r) FLUXION_INLINE_LAMBDA { return f(to_batch(r)...); },
+                            inputs.registers...)};
   }
 
   FLUXION_INLINE static Lanes select(const Mask& condition, const Lanes& a, const Lanes& b) {
-    const auto blend = [](auto c, const Register& x, const Register& y) FLUXION_INLINE_LAMBDA { return from_batch(xsimd::select(c, to_batch(x), to_batch(y))); };
+    const auto blend = [](auto c, const Register& x, const Register& y)
+                           FLUXION_INLINE_LAMBDA { return from_batch(xsimd::select(c, to_batch(x), to_batch(y))); };
     return Lanes(Registers::map(blend, condition, a.registers, b.registers));
   }
 
   template <class At> FLUXION_INLINE static Lanes gather(const At& at) {
-    const auto one = [&]<std::size_t... I>(std::size_t first, std::index_sequence<I...> /*indices*/) FLUXION_INLINE_LAMBDA {
-      return Register{{static_cast<T>(at(first + I))...}};
-    };
+    const auto one = [&]<std::size_t... I>(std::size_t first, std::index_sequence<I...> /*indices*/)
+                         FLUXION_INLINE_LAMBDA { return Register{{static_cast<T>(at(first + I))...}}; };
     return [&]<std::size_t... R>(std::index_sequence<R...> /*indices*/) FLUXION_INLINE_LAMBDA {
       return Lanes(Registers{{one(R * Batch::size, std::make_index_sequence<Batch::size>{})...}});
     }(std::make_index_sequence<Registers::count>{});
@@ -182,10 +193,13 @@ template <class T, std::size_t N, class Arch> class Lanes {
     unsigned& active = detail::Following::now().active;
     if (active == 0) detail::fail<std::logic_error>("a batch's numbers were used on another thread");
     const Array values = array();
-    const auto same = [](U a, U b) { return a == b && std::signbit(static_cast<double>(a)) == std::signbit(static_cast<double>(b)); };
+    const auto same = [](U a, U b) {
+      return a == b && std::signbit(static_cast<double>(a)) == std::signbit(static_cast<double>(b));
+    };
     const auto result = static_cast<U>(values[static_cast<std::size_t>(std::countr_zero(active))]);
     for (unsigned rest = active & (active - 1); rest != 0; rest &= rest - 1) {
-      if (!same(static_cast<U>(values[static_cast<std::size_t>(std::countr_zero(rest))]), result)) active &= ~(rest & -rest);
+      if (!same(static_cast<U>(values[static_cast<std::size_t>(std::countr_zero(rest))]), result))
+        active &= ~(rest & -rest);
     }
     return result;
   }

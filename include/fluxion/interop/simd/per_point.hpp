@@ -20,10 +20,12 @@ template <Real T, std::size_t Rank> class PerPoint {
   template <std::integral P, std::integral... Indices>
     requires(sizeof...(Indices) == Rank)
   const T& operator()(P point, Indices... indices) const {
-    if (static_cast<std::size_t>(point) >= points_) detail::fail<std::out_of_range>("point ", point, " is outside a batch of ", points_);
+    if (static_cast<std::size_t>(point) >= points_)
+      detail::fail<std::out_of_range>("point ", point, " is outside a batch of ", points_);
     const std::array<std::ptrdiff_t, 2> at{static_cast<std::ptrdiff_t>(indices)...};
     detail::check_entry(at[0], at[1], rows_, columns_);
-    return entries_[offset(static_cast<std::size_t>(point)) + (static_cast<std::size_t>(at[0]) * columns_ + static_cast<std::size_t>(at[1])) * run];
+    return entries_[offset(static_cast<std::size_t>(point)) +
+                    (static_cast<std::size_t>(at[0]) * columns_ + static_cast<std::size_t>(at[1])) * run];
   }
 
   /// The entries are unspecified afterwards.
@@ -38,9 +40,12 @@ template <Real T, std::size_t Rank> class PerPoint {
   [[nodiscard]] T* data(std::size_t point) { return entries_.data() + offset(point); }
 
  private:
-  [[nodiscard]] std::size_t offset(std::size_t point) const { return point / run * run * rows_ * columns_ + point % run; }
+  [[nodiscard]] std::size_t offset(std::size_t point) const {
+    return point / run * run * rows_ * columns_ + point % run;
+  }
 
-  std::vector<T, std::conditional_t<std::floating_point<T>, xsimd::aligned_allocator<T, 64>, std::allocator<T>>> entries_;
+  std::vector<T, std::conditional_t<std::floating_point<T>, xsimd::aligned_allocator<T, 64>, std::allocator<T>>>
+      entries_;
   std::size_t points_ = 0, rows_ = 0, columns_ = 0;
 };
 

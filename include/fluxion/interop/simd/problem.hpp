@@ -35,7 +35,10 @@ template <class F, class D> struct WithDatum {
   F* f;
   const D* datum;
 
-  template <class... Args> [[gnu::flatten]] FLUXION_CONDUIT auto operator()(const Args&... args) const -> decltype((*f)(args..., *datum)) { return (*f)(args..., *datum); }
+  template <class... Args>
+  [[gnu::flatten]] FLUXION_CONDUIT auto operator()(const Args&... args) const -> decltype((*f)(args..., *datum)) {
+    return (*f)(args..., *datum);
+  }
 };
 
 // The same, with the datum made constants of the type of the other arguments.
@@ -43,10 +46,14 @@ template <class F, class D> struct WithLiftedDatum {
   F* f;
   const D* datum;
 
-  template <class X> FLUXION_CONDUIT auto lifted() const { return lifted_datum<X, D>([&](const auto& read) FLUXION_CONDUIT_LAMBDA { return static_cast<Scalar<X>>(read(*datum)); }); }
+  template <class X> FLUXION_CONDUIT auto lifted() const {
+    return lifted_datum<X, D>([&](const auto& read)
+                                  FLUXION_CONDUIT_LAMBDA { return static_cast<Scalar<X>>(read(*datum)); });
+  }
 
   template <class First, class... Rest>
-  [[gnu::flatten]] FLUXION_CONDUIT auto operator()(const First& first, const Rest&... rest) const -> decltype((*f)(first, rest..., this->template lifted<NumberOf<First>>())) {
+  [[gnu::flatten]] FLUXION_CONDUIT auto operator()(const First& first, const Rest&... rest) const
+      -> decltype((*f)(first, rest..., this->template lifted<NumberOf<First>>())) {
     return (*f)(first, rest..., lifted<NumberOf<First>>());
   }
 };
@@ -57,7 +64,8 @@ template <class F, class D> struct FirstParameter<WithDatum<F, D>> : FirstParame
 template <class F, class X, class P, class D> consteval bool takes_lifted() {
   if constexpr (!PlainData<D> || Concrete<F>) {
     return false;
-  } else if constexpr (std::invocable<WithLiftedDatum<F, D>, decltype(Kind<P>::argument(std::declval<const Holder<X, P>&>()))>) {
+  } else if constexpr (std::invocable<WithLiftedDatum<F, D>,
+                                      decltype(Kind<P>::argument(std::declval<const Holder<X, P>&>()))>) {
     return true;
   } else {
     return []<std::size_t... I>(std::index_sequence<I...> /*indices*/) {
@@ -94,13 +102,16 @@ template <class F, class Points, class Data> class Problem {
   using Output = typename Alone::Output;
 
   static constexpr std::size_t most_in_lanes = extent == dynamic ? 8 : extent;
-  static constexpr bool vectorises = SimdElement<T> && !Concrete<F> && (lifts || !has_data) && most_in_lanes >= 1 && most_in_lanes <= 16;
+  static constexpr bool vectorises =
+      SimdElement<T> && !Concrete<F> && (lifts || !has_data) && most_in_lanes >= 1 && most_in_lanes <= 16;
 
-  Problem(F& f, const Points& points, const Data& data, std::size_t count) : f_(&f), points_(&points), data_(&data), count_(count) {
+  Problem(F& f, const Points& points, const Data& data, std::size_t count)
+      : f_(&f), points_(&points), data_(&data), count_(count) {
     inputs_ = extent != dynamic || count == 0 ? (extent == dynamic ? 0 : extent) : length(point(0));
     if constexpr (extent == dynamic) {
       for (std::size_t p = 0; p < count; ++p) {
-        if (length(point(p)) != inputs_) fail<std::invalid_argument>("point ", p, " has ", length(point(p)), " entries but point 0 has ", inputs_);
+        if (length(point(p)) != inputs_)
+          fail<std::invalid_argument>("point ", p, " has ", length(point(p)), " entries but point 0 has ", inputs_);
       }
     }
     if constexpr (Kind<Output>::extent == dynamic) {
@@ -111,7 +122,9 @@ template <class F, class Points, class Data> class Problem {
 
   [[nodiscard]] std::size_t count() const { return count_; }
   [[nodiscard]] std::size_t inputs() const { return extent == dynamic ? inputs_ : extent; }
-  [[nodiscard]] std::size_t outputs() const { return Kind<Output>::extent == dynamic ? outputs_ : Kind<Output>::extent; }
+  [[nodiscard]] std::size_t outputs() const {
+    return Kind<Output>::extent == dynamic ? outputs_ : Kind<Output>::extent;
+  }
 
   // Calls use(function, point).
   template <class Use> FLUXION_CONDUIT void at_point(std::size_t p, const Use& use) const {
@@ -136,22 +149,24 @@ template <class F, class Points, class Data> class Problem {
   }
 
   // Evaluates the points at `indices`, and returns the lanes with a NaN derivative, which a guard might have prevented.
-  template <class L> [[gnu::noinline]] unsigned in_lanes(const std::array<std::size_t, L::width>& indices, const Destination<T> to) const {
+  template <class L>
+  [[gnu::noinline]] unsigned in_lanes(const std::array<std::size_t, L::width>& indices, const Destination<T> to) const {
     using X = Dual<L, most_in_lanes, Optimistic<Level<std::decay_t<F>>>>;
     const auto collect = [&](const auto& outputs) FLUXION_CONDUIT_LAMBDA {
       check_outputs(length(outputs));
       L total = 0;
-      each_index<Kind<std::remove_cvref_t<decltype(outputs)>>::extent>(length(outputs), [&](std::size_t i) FLUXION_CONDUIT_LAMBDA {
-        const X& y = as_output<X>(at(outputs, i));
-        const auto& tangents = Algebra<X>::tangents(y);
-        y.primal().store(to.values + i * to.value_step);
-        auto row = Block<L, 1>::zero();
-        each_index<extent>(inputs(), [&](std::size_t j) FLUXION_CONDUIT_LAMBDA {
-          tangents[j].store(&to.slopes(i, j));
-          row = row + tangents.blocks[j];
-        });
-        total += row.values;
-      });
+      each_index<Kind<std::remove_cvref_t<decltype(outputs)>>::extent>(
+          length(outputs), [&](std::size_t i) FLUXION_CONDUIT_LAMBDA {
+            const X& y = as_output<X>(at(outputs, i));
+            const auto& tangents = Algebra<X>::tangents(y);
+            y.primal().store(to.values + i * to.value_step);
+            auto row = Block<L, 1>::zero();
+            each_index<extent>(inputs(), [&](std::size_t j) FLUXION_CONDUIT_LAMBDA {
+              tangents[j].store(&to.slopes(i, j));
+              row = row + tangents.blocks[j];
+            });
+            total += row.values;
+          });
       return isnan(total).any() ? isnan(total).bits() : 0;
     };
     const auto seeded = [&](std::size_t j) FLUXION_CONDUIT_LAMBDA {
@@ -159,8 +174,10 @@ template <class F, class Points, class Data> class Problem {
         return X::variable(L(at(point(0), j)), j);
       } else {
         return X::variable(L::gather([&](std::size_t lane) FLUXION_CONDUIT_LAMBDA {
- const P& x = point(indices[lane]);
- return at(x, j); }), j);
+                             const P& x = point(indices[lane]);
+                             return at(x, j);
+                           }),
+                           j);
       }
     };
     const Claim<X> claim;
@@ -195,7 +212,8 @@ template <class F, class Points, class Data> class Problem {
   }
 
   FLUXION_CONDUIT void check_outputs(std::size_t now) const {
-    if (now != outputs()) fail<std::length_error>("the function returned ", outputs(), " outputs at one point and ", now, " at another");
+    if (now != outputs())
+      fail<std::length_error>("the function returned ", outputs(), " outputs at one point and ", now, " at another");
   }
 
  public:

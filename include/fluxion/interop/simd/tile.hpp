@@ -38,7 +38,8 @@ template <class Problem, class Sink> class Tile {
       Queue& queue = left_[left_[0].size() < left_[1].size() ? 1 : 0];
       if (queue.size() < enough) break;
       count_ = std::min(width, queue.size());
-      for (std::size_t lane = 0; lane < width; ++lane) indices_[lane] = lane < count_ ? first_ + queue.take() : indices_[0];
+      for (std::size_t lane = 0; lane < width; ++lane)
+        indices_[lane] = lane < count_ ? first_ + queue.take() : indices_[0];
       pass(false);
     }
     for (; next < end; ++next) alone(next);
@@ -93,7 +94,9 @@ template <class Problem, class Sink> class Tile {
   std::array<Queue, 2> left_;
 };
 
-template <class Problem> std::size_t tiles(const Problem& problem) { return (problem.count() + tile_size - 1) / tile_size; }
+template <class Problem> std::size_t tiles(const Problem& problem) {
+  return (problem.count() + tile_size - 1) / tile_size;
+}
 
 template <class Problem, class Sink> void run_tile(const Problem& problem, const Sink& sink, std::size_t tile) {
   const std::size_t first = tile * tile_size;

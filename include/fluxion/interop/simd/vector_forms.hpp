@@ -8,7 +8,8 @@
 namespace fluxion::detail {
 
 // Replaces the lanes in `which` by the rule's scalar value. Lanes that have dropped out may hold anything.
-template <class R, class L, class... Args> [[gnu::noinline]] L lane_by_lane(const R& rule, unsigned which, L known, Args... args) {
+template <class R, class L, class... Args>
+[[gnu::noinline]] L lane_by_lane(const R& rule, unsigned which, L known, Args... args) {
   auto values = known.array();
   [&](const auto&... arrays) {
     for (which &= Following::now().active; which != 0; which &= which - 1) {
@@ -19,22 +20,23 @@ template <class R, class L, class... Args> [[gnu::noinline]] L lane_by_lane(cons
   return L::load(values.data());
 }
 
-template <class R, class L, class... Args> FLUXION_INLINE L patched(const R& rule, const typename L::Mask& trusted, const L& value, const Args&... args) {
+template <class R, class L, class... Args>
+FLUXION_INLINE L patched(const R& rule, const typename L::Mask& trusted, const L& value, const Args&... args) {
   return trusted.all() ? value : lane_by_lane(rule, ~trusted.bits(), value, args...);
 }
 
 // Out of line, to keep a function's one body small.
 template <class F, class Batch> [[gnu::noinline, gnu::const]] Batch outlined(Batch x) { return F{}(x); }
 
-#define FLUXION_VECTOR_FORM(function, Rule, trusted) \
+#define FLUXION_VECTOR_FORM(function, Rule, trusted)                                     \
   template <class L> FLUXION_INLINE L vector_form(const rules::Rule& rule, const L& x) { \
-    const auto form = [](typename L::Batch b) { return xsimd::function(b); }; \
-    const L v = L::map_batches(outlined<decltype(form), typename L::Batch>, x); \
-    return patched(rule, trusted, v, x); \
+    const auto form = [](typename L::Batch b) { return xsimd::function(b); };            \
+    const L v = L::map_batches(outlined<decltype(form), typename L::Batch>, x);          \
+    return patched(rule, trusted, v, x);                                                 \
   }
 
-#define FLUXION_EXACT_FORM(function, Rule) \
-  template <class L> FLUXION_INLINE L vector_form(const rules::Rule& /*rule*/, const L& x) { \
+#define FLUXION_EXACT_FORM(function, Rule)                                                                  \
+  template <class L> FLUXION_INLINE L vector_form(const rules::Rule& /*rule*/, const L& x) {                \
     return L::map_batches([](typename L::Batch b) FLUXION_INLINE_LAMBDA { return xsimd::function(b); }, x); \
   }
 
@@ -42,7 +44,9 @@ template <class F, class Batch> [[gnu::noinline, gnu::const]] Batch outlined(Bat
 template <class L> FLUXION_INLINE auto moderate(const L& x) { return abs(x) < (sizeof(Scalar<L>) == 4 ? 80 : 700); }
 
 // Near a zero or a pole, xsimd's reduction of the angle is too short.
-template <class L> FLUXION_INLINE auto clear_of_zeros(const L& x, const L& v) { return both(abs(v) >= min(abs(x), 1) * 0x1p-16, abs(v) < 0x1p16); }
+template <class L> FLUXION_INLINE auto clear_of_zeros(const L& x, const L& v) {
+  return both(abs(v) >= min(abs(x), 1) * 0x1p-16, abs(v) < 0x1p16);
+}
 
 FLUXION_EXACT_FORM(abs, Abs)
 FLUXION_EXACT_FORM(sqrt, Sqrt)
@@ -70,7 +74,8 @@ FLUXION_VECTOR_FORM(atanh, Atanh, isfinite(v))
 
 template <class L> FLUXION_INLINE L vector_form(const rules::Sign& /*rule*/, const L& x) {
   using Batch = typename L::Batch;
-  return L::map_batches([](Batch b) FLUXION_INLINE_LAMBDA { return (b & Batch(Scalar<L>(-0.0))) | Batch(Scalar<L>(1)); }, x);
+  return L::map_batches(
+      [](Batch b) FLUXION_INLINE_LAMBDA { return (b & Batch(Scalar<L>(-0.0))) | Batch(Scalar<L>(1)); }, x);
 }
 
 template <class L> FLUXION_INLINE L vector_form(const rules::Hypot& rule, const L& x, const L& y) {
@@ -85,7 +90,8 @@ template <class L> FLUXION_INLINE L vector_form(const rules::Atan2& rule, const 
 
 // These values are written in other functions, and so work on lanes as they stand.
 template <class R, class... Args>
-  requires std::same_as<R, rules::SmallPower> || std::same_as<R, rules::Logistic> || std::same_as<R, rules::Log1pExp> || std::same_as<R, rules::LogAddExp>
+  requires std::same_as<R, rules::SmallPower> || std::same_as<R, rules::Logistic> || std::same_as<R, rules::Log1pExp> ||
+           std::same_as<R, rules::LogAddExp>
 FLUXION_INLINE auto vector_form(const R& rule, const Args&... args) {
   return rule.value(args...);
 }
@@ -107,7 +113,10 @@ template <class R, class L>
   requires std::same_as<R, rules::Sin> || std::same_as<R, rules::Cos>
 FLUXION_INLINE L vector_form(const R& rule, const L& x) {
   using Batch = typename L::Batch;
-  const L v = L::map_batches([](Batch b) FLUXION_INLINE_LAMBDA { return SinesAndCosines<Batch>::part(b, std::same_as<R, rules::Cos> ? 1 : 0); }, x);
+  const L v = L::map_batches(
+      [](Batch b)
+          FLUXION_INLINE_LAMBDA { return SinesAndCosines<Batch>::part(b, std::same_as<R, rules::Cos> ? 1 : 0); },
+      x);
   return patched(rule, clear_of_zeros(x, v), v, x);
 }
 

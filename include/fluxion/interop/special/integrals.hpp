@@ -19,7 +19,9 @@ template <bool Second> struct Elliptic {
     if (derivative == 0) return complete<Second>(k);
     return k * k < 0.5 ? from_series(k) : from_equation(k);
   }
-  template <class T> [[nodiscard]] T slope(const T& k, const T& /*v*/) const { return 2 * k * chain(Elliptic{derivative + 1}, k); }
+  template <class T> [[nodiscard]] T slope(const T& k, const T& /*v*/) const {
+    return 2 * k * chain(Elliptic{derivative + 1}, k);
+  }
 
  private:
   static constexpr double a = Second ? -0.5 : 0.5;

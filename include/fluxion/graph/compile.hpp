@@ -1,0 +1,109 @@
+// Cuts a recording down to what its outputs and decisions need.
+#pragma once
+
+#include <map>
+#include <tuple>
+
+#include "derive.hpp"
+
+namespace fluxion::detail {
+
+// The inputs come first, then the constants, then the operations.
+template <class T> struct Compiled {
+  Tape<T> tape;
+  std::vector<T> constants;
+  std::vector<NodeId> outputs;
+  std::vector<std::string> names;  // Of the inputs, if they have any.
+  std::size_t inputs = 0;
+  std::vector<NodeId> run_ends;  // Of the stretches of operations of one kind.
+
+  [[nodiscard]] std::size_t first_operation() const { return inputs + constants.size(); }
+};
+
+// The needed operations, in an order with long runs of one kind, since choosing an operation costs more than doing it.
+// Within a window that suits the cache, they are sorted by their distance from its start.
+template <class T>
+std::vector<NodeId> schedule(const Tape<T>& tape, const std::vector<bool>& needed, std::size_t window) {
+  std::vector<NodeId> order;
+  std::vector<NodeId> level(tape.steps.size());
+  for (std::size_t first = 0; first < level.size(); first += window) {
+    const auto start = static_cast<std::ptrdiff_t>(order.size());
+    NodeId last_decision = 0;
+    for (auto i = static_cast<NodeId>(first); i < std::min(first + window, level.size()); ++i) {
+      const Step& step = tape.steps[i];
+      if (!needed[i] || step.operation <= Operation::constant) continue;
+      // A user's rule may rely on the decisions before it.
+      if (step.operation == Operation::call && tape.callees[step.b]->source.empty()) level[i] = last_decision;
+      tape.each_operand(step,
+                        [&](NodeId operand) { level[i] = std::max(level[i], operand < first ? 0 : level[operand]); });
+      ++level[i];
+      if (step.operation == Operation::expect) last_decision = std::max(last_decision, level[i]);
+      order.push_back(i);
+    }
+    std::sort(order.begin() + start, order.end(), [&](NodeId a, NodeId b) {
+      const auto key = [&](NodeId i) {
+        const Step& step = tape.steps[i];
+        const bool on_constant =
+            step.operation < Operation::select && tape.steps[step.a].operation == Operation::constant;
+        return std::tuple(level[i], step.operation, on_constant, i);
+      };
+      return key(a) < key(b);
+    });
+  }
+  return order;
+}
+
+// A variable that is not among the inputs counts as a constant, with its present value.
+template <class T>
+Compiled<T> compile(Recording<T>& graph, std::span<const NodeId> inputs, std::span<const NodeId> outputs,
+                    std::size_t window = 2048) {
+  constexpr NodeId none = ~NodeId{0};
+  const std::vector<Step>& steps = graph.tape.steps;
+  const std::vector<bool> needed = graph.tape.ancestors(outputs, true);
+  Compiled<T> program{{{}, {}, graph.tape.callees}, {}, {}, {}, inputs.size(), {}};
+  std::vector<NodeId> place(steps.size(), none);
+  const auto add = [&](const Step& step) {
+    program.tape.steps.push_back(step);
+    return static_cast<NodeId>(program.tape.steps.size() - 1);
+  };
+  for (const NodeId input : inputs) {
+    if (steps[input].operation != Operation::input || place[input] != none)
+      fail<std::invalid_argument>("a program's inputs must be different variables or placeholders");
+    place[input] = add({Operation::input, static_cast<NodeId>(program.tape.steps.size())});
+    if (!graph.inputs.empty()) program.names.push_back(graph.inputs[steps[input].a].name);
+  }
+  graph.refuse_unfed(needed, [&](NodeId input) { return place[input] == none && graph.waiting[input]; });
+
+  std::map<T, NodeId> equal_constants;
+  for (NodeId i = 0; i < steps.size(); ++i) {
+    if (!needed[i] || steps[i].operation > Operation::constant || place[i] != none) continue;
+    const T& value = graph.values[i];
+    const auto next = static_cast<NodeId>(program.tape.steps.size());
+    place[i] = IsNan::of(value) || (value == 0 && SignBit::of(value))
+                   ? next
+                   : equal_constants.try_emplace(value, next).first->second;
+    if (place[i] != next) continue;
+    add({Operation::constant});
+    program.constants.push_back(value);
+  }
+  for (const NodeId i : schedule(graph.tape, needed, window)) {
+    const Step& step = steps[i];
+    if (step.operation < Operation::select) {
+      place[i] = add({step.operation, place[step.a], place[step.b]});
+    } else if (step.operation == Operation::call && graph.tape.callees[step.b]->is_square) {
+      place[i] = add({Operation::multiply, place[graph.tape.lists[step.a]], place[graph.tape.lists[step.a]]});
+    } else {
+      place[i] = add({step.operation, static_cast<NodeId>(program.tape.lists.size()), step.b});
+      graph.tape.each_operand(step, [&](NodeId operand) { program.tape.lists.push_back(place[operand]); });
+    }
+  }
+  const std::vector<Step>& placed = program.tape.steps;
+  for (std::size_t end = program.first_operation() + 1; end <= placed.size(); ++end) {
+    if (end == placed.size() || placed[end].operation != placed[end - 1].operation)
+      program.run_ends.push_back(static_cast<NodeId>(end));
+  }
+  for (const NodeId output : outputs) program.outputs.push_back(place[output]);
+  return program;
+}
+
+}  // namespace fluxion::detail
