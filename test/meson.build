@@ -38,7 +38,9 @@ tests = {
   'std_overloads': [['std_overloads.cpp'], [boost_dep], unoptimised, []],
   'odeint': [['odeint.cpp'], [boost_dep, eigen_dep], unoptimised, []],
   'eigen': [['eigen_dense.cpp', 'eigen_first_order.cpp', 'eigen_sparse.cpp'], [eigen_dep], unoptimised, []],
+  'eigen_other_numbers': [['eigen_other_numbers.cpp'], [eigen_dep, xsimd_dep], unoptimised, []],
   'eigen_multiprecision': [['eigen_multiprecision.cpp'], [eigen_dep, exact_dep], unoptimised, []],
+  'interop_multiprecision': [['interop_multiprecision.cpp'], [exact_dep], unoptimised, []],
   'float128': [['float128.cpp'], [exact_dep, quadmath_dep], unoptimised, []],
 }
 
@@ -72,4 +74,4 @@ snippets = custom_target(
   depfile: 'snippets.d',
   command: [python, '@INPUT0@', meson.project_source_root(), '@OUTPUT@', '@DEPFILE@'],
 )
-test('manual', executable('manual_test', snippets, build_by_default: false, dependencies: [doctest_dep, boost_dep, eigen_dep], override_options: unoptimised, cpp_args: '-w'))
+test('manual', executable('manual_test', snippets, build_by_default: false, dependencies: [doctest_dep, boost_dep, eigen_dep, xsimd_dep], override_options: unoptimised, cpp_args: '-w'))

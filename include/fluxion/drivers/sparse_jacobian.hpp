@@ -81,7 +81,8 @@ template <class F, class P> struct Sparse {
   template <Memory M> static void fill(F& f, const P& x, Result& result, bool has_pattern) {
     bool doubtful = true;
     const AllColours<Result> job{&result, &doubtful};
-    if (has_pattern && result.jacobian.cols() == length(x)) Driver::template run<M>(job, f, x);
+    // The check sees primals only, which is not enough inside another driver.
+    if (has_pattern && Plain<T> && result.jacobian.cols() == length(x)) Driver::template run<M>(job, f, x);
     if (!doubtful) return;
     SparseAccess::assign(result.jacobian, detect<T>(f, x), length(x));
     doubtful = false;

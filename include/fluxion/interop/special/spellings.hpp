@@ -43,7 +43,9 @@ auto as_boost_does(const Policy& policy, const X& x, const Leading&... leading) 
 }  // namespace fluxion::detail
 
 // Spelling out the shape that our number types share makes these more specialised than Boost's templates and our own.
-#define FLUXION_NUMBER_SHAPE template <class, std::size_t, class> class X, class T, std::size_t N, class Tag
+#define FLUXION_NUMBER_SHAPE           \
+  template <class, std::size_t, class> \
+  class X, class T, std::size_t N, class Tag, std::enable_if_t<fluxion::Number<X<T, N, Tag>>, int> = 0
 
 #define FLUXION_BOOST_SPELLING_1(function, Rule)                               \
   template <FLUXION_NUMBER_SHAPE, class... P>                                  \
