@@ -25,8 +25,13 @@ python = find_program('python3')
 boost_dep = dependency('boost', version: '>=1.74', include_type: 'system', required: get_option('boost'), disabler: true)
 eigen_dep = dependency('eigen3', version: '>=3.4', include_type: 'system', required: get_option('eigen'), disabler: true)
 xsimd_dep = dependency('xsimd', version: '>=8', include_type: 'system', required: get_option('xsimd'), disabler: true)
-openmp_dep = dependency('openmp', required: get_option('xsimd'), disabler: true)
 mpfr_dep = dependency('mpfr', required: get_option('mpfr'), disabler: true)
+
+# dependency('openmp') of meson 1.0 rejects Clang 19, whose OpenMP is newer than any it knows.
+openmp_dep = declare_dependency(compile_args: '-fopenmp', link_args: '-fopenmp')
+if not cpp.has_header('omp.h', args: '-fopenmp', required: get_option('xsimd'))
+  openmp_dep = disabler()
+endif
 
 add_project_arguments(cpp.get_supported_arguments('-Wconversion', '-Wshadow'), language: 'cpp')
 

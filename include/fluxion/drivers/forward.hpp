@@ -26,17 +26,16 @@ template <std::size_t Width, class T, class P> constexpr std::size_t chunk_width
   return balanced(extent, is_small<P> && !Number<T> ? 32 : 8);
 }
 
-template <template <class, std::size_t, class> class Family, class X> inline constexpr bool is_of = false;
-template <template <class, std::size_t, class> class Family, class T, std::size_t N, class Tag>
-inline constexpr bool is_of<Family, Family<T, N, Tag>> = true;
+// An alias, because nvcc takes no constrained template as a template argument.
+template <class T, std::size_t N, class Tag> using Duals = Dual<T, N, Tag>;
 
-template <class F, class T, std::size_t N, template <class, std::size_t, class> class Family = Dual> struct NumberFor {
+template <class F, class T, std::size_t N, template <class, std::size_t, class> class Family = Duals> struct NumberFor {
   using type = Family<T, N, Level<std::decay_t<F>>>;
 };
 template <Concrete F, class T, std::size_t N, template <class, std::size_t, class> class Family>
 struct NumberFor<F, T, N, Family> {
   using type = ConcreteNumber<F>;
-  static_assert(is_of<Family, type>,
+  static_assert(Algebra<type>::order == Algebra<Family<T, N, void>>::order,
                 "fluxion: this driver needs another number type than the function's. Make the function generic: give "
                 "it `const auto&` parameters");
 };
@@ -65,7 +64,7 @@ template <class X, Memory M, class Job, class F, class P>
 
 // Differentiation of F at a P of T, N directions at a time. `OnePass` says that N directions are all there are.
 template <class F, class T, class P, std::size_t N, bool OnePass,
-          template <class, std::size_t, class> class Family = Dual, std::size_t Narrowest = 1>
+          template <class, std::size_t, class> class Family = Duals, std::size_t Narrowest = 1>
 struct Forward {
   static constexpr bool optimistic = !Concrete<F> && std::floating_point<T> && is_small<P> && OnePass;
 

@@ -8,6 +8,8 @@
 namespace fluxion {
 namespace detail {
 
+template <class T, std::size_t N, class Tag> using SecondOrders = SecondOrder<T, N, Tag>;
+
 template <class Result> struct AllPairs {
   Result* result;
 
@@ -65,7 +67,7 @@ template <std::size_t Width, class F, class P> struct SecondDerivatives {
   static constexpr std::size_t widest = Width != automatic ? Width : (extent <= 16 && !Number<Element<P>> ? 16 : 8);
   static constexpr std::size_t width = extent <= widest ? balanced(extent, widest) : widest;
 
-  using Driver = Forward<F, Common<Element<P>>, P, width, extent <= width, SecondOrder, 2>;
+  using Driver = Forward<F, Common<Element<P>>, P, width, extent <= width, SecondOrders, 2>;
   static_assert(Real<typename Driver::Output>, "fluxion: hessian needs a function that returns one number");
   using T = typename Driver::Primal;
   using Result = HessianResult<T, typename Driver::Results::template Vector<T, extent>,

@@ -5,11 +5,16 @@
 #include "fluxion/numbers/taylor_algebra.hpp"
 
 namespace fluxion {
+namespace detail {
+
+template <class T, std::size_t K, class Tag> using Taylors = Taylor<T, K, Tag>;
+
+}  // namespace detail
 
 /// The value of t -> f(x + t v) at 0, then its derivatives up to order K. For several outputs, a vector of those.
 template <std::size_t K, class F, Point P, Point V> [[nodiscard]] auto derivatives(F&& f, const P& x, const V& v) {
   using namespace detail;
-  using Driver = Forward<F, Common<Element<P>, Element<V>>, P, K, false, Taylor, K>;
+  using Driver = Forward<F, Common<Element<P>, Element<V>>, P, K, false, Taylors, K>;
   using X = typename Driver::X;
   static_assert(X::order == K, "fluxion: the function's Taylor type has another order than K");
   using Orders = std::array<typename X::Primal, K + 1>;

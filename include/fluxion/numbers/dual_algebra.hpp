@@ -14,6 +14,9 @@ template <class Tag> struct Optimistic;
 template <class Tag> inline constexpr bool is_optimistic = false;
 template <class Tag> inline constexpr bool is_optimistic<Optimistic<Tag>> = true;
 
+template <class Tangents>
+concept KnowsIfLive = requires(const Tangents& tangents) { tangents.is_live(); };
+
 template <class T, std::size_t N, class Tag> struct Algebra<Dual<T, N, Tag>> {
   using X = Dual<T, N, Tag>;
   using Tangents = typename X::Tangents;
@@ -123,7 +126,7 @@ template <class T, std::size_t N, class Tag> struct Algebra<Dual<T, N, Tag>> {
  private:
   // Whether the operands' storage knows them all to be constants.
   template <class... Args> FLUXION_INLINE static constexpr bool idle([[maybe_unused]] const Args&... args) {
-    if constexpr (requires(Tangents t) { t.is_live(); }) {
+    if constexpr (KnowsIfLive<Tangents>) {
       return (is_live(args) | ...) == 0;
     } else {
       return false;

@@ -64,7 +64,7 @@ template <class T, std::size_t K, class Tag> struct Algebra<Taylor<T, K, Tag>> {
   }
 
   static constexpr std::size_t size = K;
-  static constexpr int order = K;
+  static constexpr int order = K > 0 ? K : 1;  // Order 0 would mean a type that carries no derivatives at all.
 
   static constexpr int degree(std::size_t i) { return static_cast<int>(i) + 1; }
   static constexpr const T& derivative(const X& x, std::size_t i) { return x.terms_[i + 1]; }

@@ -98,9 +98,13 @@ FLUXION_INLINE auto vector_form(const R& rule, const Args&... args) {
 
 template <class Batch> struct SinesAndCosines {
   using T = typename Batch::value_type;
+  using Parts = std::array<Batch, 128 / sizeof(Batch)>;
+#ifdef __clang__
+  using Both = Parts;
+#else
   // As one vector, which lets GCC share a call between sin(x) and cos(x). At this size it has one ABI under all flags.
   using Both [[gnu::vector_size(128), gnu::aligned(alignof(Batch))]] = T;
-  using Parts = std::array<Batch, 128 / sizeof(Batch)>;
+#endif
 
   [[gnu::noinline, gnu::const]] static Both of(Batch x) {
     const auto [sine, cosine] = xsimd::sincos(x);
