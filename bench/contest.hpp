@@ -58,7 +58,8 @@ template <std::size_t Size> std::vector<std::array<double, Size>> random_points(
 }
 
 // Calls `compute` on one point after another. `flatten` lists the numbers of a result.
-template <std::size_t Size, class Compute, class Flatten> Work point_by_point(Compute compute, Flatten flatten) {
+template <std::size_t Size, class Compute, class Flatten>
+Work point_by_point(const Compute& compute, const Flatten& flatten) {
   constexpr std::size_t count = 64;
   const auto points = random_points<Size>(count);
   const auto run = [=] {

@@ -113,7 +113,7 @@ template <class Enter> void each_reverse_problem(const Enter& enter) {
 }
 
 // `compute` fills in a gradient.
-template <class Compute> Work gradient_work(std::size_t size, double items, Compute compute) {
+template <class Compute> Work gradient_work(std::size_t size, double items, const Compute& compute) {
   const auto x = random_numbers(size);
   const auto gradient = std::make_shared<std::vector<double>>(size);
   return {[=] { compute(x, *gradient); }, [=] { return *gradient; }, items};

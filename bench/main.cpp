@@ -82,9 +82,11 @@ double ratio(const Times& times, const std::string& ours) {
 
 void run_table(const Entries& table) {
   std::vector<std::string> columns;
-  for (const Entries& group : grouped(table, [](auto* entry) { return entry->contestant; }))
-    columns.push_back(group[0]->contestant);
-  std::ranges::stable_partition(columns, is_ours);
+  for (const bool ours : {true, false}) {
+    for (const Entries& group : grouped(table, [](auto* entry) { return entry->contestant; })) {
+      if (is_ours(group[0]->contestant) == ours) columns.push_back(group[0]->contestant);
+    }
+  }
 
   std::printf("\n%s, %s\n\n| %-30s |", table[0]->table.title.c_str(), FLUXION_BENCH_FLAGS, "");
   for (const std::string& column : columns) std::printf(" %14s |", column.c_str());

@@ -94,7 +94,11 @@ TEST_CASE("operands may alias") {
   CHECK(after([](auto& x) { x /= +x; }) == std::array{1.0, 0.0, 0.0});
   CHECK(after([](auto& x) { x += x; }) == std::array{6.0, 4.0, -2.0});
   CHECK(after([](auto& x) { x *= x.primal(); }) == std::array{9.0, 6.0, -3.0});
-  CHECK(after([](auto& x) { x = x++ * 2; }) == std::array{6.0, 4.0, -2.0});
+  const auto double_the_old = [](auto& x) {
+    const auto old = x++;
+    x = old * 2;
+  };
+  CHECK(after(double_the_old) == std::array{6.0, 4.0, -2.0});
   CHECK(after([](auto& x) { --x; }) == std::array{2.0, 2.0, -1.0});
 }
 

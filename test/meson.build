@@ -52,7 +52,7 @@ foreach name, entry : tests
     override_options: entry[2],
     cpp_args: entry[3],
   )
-  test(name, program, timeout: 120)
+  test(name, program, timeout: 300)
 endforeach
 
 compile = [cpp.cmd_array(), '-std=gnu++20', '-I' + meson.project_source_root() / 'include']

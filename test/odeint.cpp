@@ -20,7 +20,7 @@ void relax(Move& move, State y, Stepper stepper, double slack) {
     *fluxion::detail::entries(rate) = u - *fluxion::detail::entries(x);
   };
   const auto end = static_cast<Time>(move(5.03));
-  ode::integrate_adaptive(stepper, system, y, Time(0), end, Time(0.02));
+  ode::integrate_adaptive(std::move(stepper), system, y, Time(0), end, Time(0.02));
   CHECK(test::same(entry, u + (1 - u) * exp(-X(end)), slack));
 }
 

@@ -70,6 +70,7 @@ std::vector<Estimate<S>> differences(const Evaluate& at_coordinate, const S& x, 
   }
 
   std::vector<Estimate<S>> column;
+  column.reserve(quotients.size());
   for (const std::vector<S>& row : quotients) {
     column.push_back(extrapolated(row, shortest, S(noise[column.size()] + observed_noise(row, shortest))));
   }

@@ -64,7 +64,8 @@ template <class Result> struct AllPairs {
 
 template <std::size_t Width, class F, class P> struct SecondDerivatives {
   static constexpr std::size_t extent = Kind<P>::extent;
-  static constexpr std::size_t widest = Width != automatic ? Width : (extent <= 16 && !Number<Element<P>> ? 16 : 8);
+  static constexpr std::size_t usual = extent <= 16 && !Number<Element<P>> ? 16 : 8;
+  static constexpr std::size_t widest = Width != automatic ? Width : usual;
   static constexpr std::size_t width = extent <= widest ? balanced(extent, widest) : widest;
 
   using Driver = Forward<F, Common<Element<P>>, P, width, extent <= width, SecondOrders, 2>;

@@ -74,7 +74,7 @@ class SparsePattern {
   SparsePattern(std::size_t rows, std::size_t columns, std::vector<std::pair<std::size_t, std::size_t>> entries) {
     detail::Lists::checked(std::max(rows, columns));
     std::ranges::sort(entries);
-    entries.erase(std::unique(entries.begin(), entries.end()), entries.end());
+    entries.erase(std::ranges::unique(entries).begin(), entries.end());
     detail::Lists by_row;
     for (const auto& [row, column] : entries) {
       detail::check_entry(row, column, rows, columns);

@@ -44,7 +44,7 @@ void each_piece(Threads threads, [[maybe_unused]] std::size_t count, [[maybe_unu
     }
 #pragma omp ordered
     if (!failed) {
-      first_error = std::move(error);
+      first_error = error;
       failed = first_error != nullptr;
       if (!failed) finish(k);
     }
@@ -60,7 +60,8 @@ template <class Driver, class F, class P, class Result>
 void share_columns(F& f, const P& x, Result& result, Threads threads) {
   constexpr Memory M = Memory::fresh;
   const std::size_t size = length(x);
-  const std::size_t step = balanced(size, Driver::X::directions);
+  constexpr std::size_t widest = Driver::X::directions;
+  const std::size_t step = balanced(size, widest);
   const std::size_t rest = size == 0 ? 0 : (size - 1) / step;
   const std::size_t runs =
       rest < static_cast<std::size_t>(threads.count) ? rest : static_cast<std::size_t>(threads.count);

@@ -7,16 +7,17 @@
 
 namespace fluxion::detail {
 
-#define FLUXION_IS_RULE(function, Rule, arity) || std::same_as<R, rules::Rule>
+#define FLUXION_IS_RULE(function, Rule, arity) , std::is_same<R, rules::Rule>
 template <class R>
-concept StandardRule = false FLUXION_STANDARD_FUNCTIONS(FLUXION_IS_RULE);
+concept StandardRule = std::disjunction_v<std::false_type FLUXION_STANDARD_FUNCTIONS(FLUXION_IS_RULE)>;
 
 // How emitted code writes the rule's value, or nothing if the standard library cannot.
 template <class R> std::string source_of([[maybe_unused]] const R& rule, std::size_t arity) {
   using namespace rules;
   if constexpr (std::same_as<R, SmallPower>) {
+    const int place = rule.exponent + 1;
     return std::array{"1 / $0", "T(1)", "$0", "$0 * $0", "$0 * $0 * $0", "($0 * $0) * ($0 * $0)"}.at(
-        static_cast<std::size_t>(rule.exponent + 1));
+        static_cast<std::size_t>(place));
   }
   if constexpr (std::same_as<R, Ldexp>) return "ldexp($0, " + std::to_string(rule.exponent) + ")";
   if constexpr (std::same_as<R, Sign>) return "copysign(T(1), $0)";

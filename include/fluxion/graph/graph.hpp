@@ -54,7 +54,9 @@ template <class T> struct Recording {
   void update(const std::vector<bool>& needed) {
     for (std::size_t i = 0; i < values.size(); ++i) {
       const Step& step = tape.steps[i];
-      if (!needed[i] || step.operation <= Operation::constant || (waiting[i] = waits(step))) continue;
+      if (!needed[i] || step.operation <= Operation::constant) continue;
+      waiting[i] = waits(step);
+      if (waiting[i]) continue;
       values[i] = tape.evaluate(step, values.data());
       if (step.operation == Operation::expect && values[i] == 0) branch_changed(tape, step, values.data());
     }
@@ -121,6 +123,7 @@ template <Plain T = double> class Graph {
   /// The values of the `chosen` nodes. Only what they need is evaluated, and each placeholder among that must be fed.
   std::vector<T> run(const std::vector<Node<T>>& chosen, const std::vector<Feed>& feeds = {}) {
     std::vector<detail::NodeId> roots;
+    roots.reserve(chosen.size());
     for (const Node<T>& node : chosen) roots.push_back(node.id_in(recording_));
     std::vector<bool> fed(recording_.values.size());
     for (const Feed& feed : feeds) {
@@ -130,6 +133,7 @@ template <Plain T = double> class Graph {
     recording_.refuse_unfed(recording_.tape.ancestors(roots), [&](detail::NodeId input) { return !fed[input]; });
     recording_.update(recording_.tape.ancestors(roots, true));
     std::vector<T> values;
+    values.reserve(roots.size());
     for (const detail::NodeId root : roots) values.push_back(recording_.values[root]);
     return values;
   }

@@ -158,8 +158,10 @@ template <class T, std::size_t N, class Tag> struct Algebra<Recorded<T, N, Tag>>
   }
 
   template <class Operands> static Recording<T>* graph_of(const Operands& operands) {
-    const auto found = std::ranges::find(operands, false, &X::is_constant);
-    return found == operands.end() ? nullptr : found->recording();
+    for (const X& operand : operands) {
+      if (!operand.is_constant()) return operand.recording();
+    }
+    return nullptr;
   }
 
   static NodeId place(const X& x, Recording<T>& graph) {

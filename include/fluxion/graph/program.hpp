@@ -14,6 +14,7 @@ template <class T, class F, class P> std::vector<NodeId> trace(Recording<T>& gra
   };
   const auto collect = [&](const auto& outputs) {
     std::vector<NodeId> places;
+    places.reserve(static_cast<std::size_t>(std::ranges::distance(outputs)));
     for (const auto& y : outputs) places.push_back(as_output<Node<T>>(y).id_in(graph));
     return places;
   };

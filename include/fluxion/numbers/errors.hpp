@@ -8,8 +8,9 @@
 namespace fluxion::detail {
 
 // Throws with a message made of texts and integers. Device code has no exceptions, so there the kernel stops.
+// By value, so that a caller's numbers can stay in registers.
 template <class Exception, class... Parts>
-[[noreturn, gnu::cold, gnu::noinline]] FLUXION_HOST_DEVICE void fail(Parts... parts) {
+[[noreturn, gnu::cold, gnu::noinline]] FLUXION_HOST_DEVICE void fail(Parts... parts) {  // NOLINT(performance-*)
 #ifdef __CUDA_ARCH__
   __trap();
 #else

@@ -54,7 +54,7 @@ class Eigen::ConjugateGradient<M, UpLo, Preconditioner> {
   template <class B, class Guess>
   [[nodiscard, gnu::noinline]] auto solveWithGuess(const MatrixBase<B>& b, const Guess& guess) const {
     using Result = fluxion::detail::Like<X, B>;
-    const Result rhs = b.template cast<X>();
+    const Result& rhs = b.template cast<X>();
     const MatrixX<S> primal = plain_.solveWithGuess(fluxion::detail::primals(rhs), fluxion::detail::primals(guess));
     info_ = plain_.info();
     iterations_ = plain_.iterations();

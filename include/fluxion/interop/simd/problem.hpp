@@ -107,8 +107,9 @@ template <class F, class Points, class Data> class Problem {
 
   Problem(F& f, const Points& points, const Data& data, std::size_t count)
       : f_(&f), points_(&points), data_(&data), count_(count) {
-    inputs_ = extent != dynamic || count == 0 ? (extent == dynamic ? 0 : extent) : length(point(0));
+    inputs_ = extent;
     if constexpr (extent == dynamic) {
+      inputs_ = count == 0 ? 0 : length(point(0));
       for (std::size_t p = 0; p < count; ++p) {
         if (length(point(p)) != inputs_)
           fail<std::invalid_argument>("point ", p, " has ", length(point(p)), " entries but point 0 has ", inputs_);
@@ -181,7 +182,7 @@ template <class F, class Points, class Data> class Problem {
       }
     };
     const Claim<X> claim;
-    return flattened<true>(*f_, [&](const auto& f) FLUXION_CONDUIT_LAMBDA {
+    return flattened<true>(*f_, [&]([[maybe_unused]] const auto& f) FLUXION_CONDUIT_LAMBDA {
       return with_inputs<X, P, Memory::kept>(inputs(), seeded, [&](const auto& inputs) FLUXION_CONDUIT_LAMBDA {
         if constexpr (has_data) {
           const auto datum = lifted_datum<X, D>([&](const auto& read) FLUXION_CONDUIT_LAMBDA {

@@ -35,6 +35,15 @@ template <class F, class Batch> [[gnu::noinline, gnu::const]] Batch outlined(Bat
     return patched(rule, trusted, v, x);                                                 \
   }
 
+// For a form that converts to an integer, which is undefined for a huge number.
+#define FLUXION_BOUNDED_FORM(function, Rule, trusted)                                                          \
+  template <class L> FLUXION_INLINE L vector_form(const rules::Rule& rule, const L& x) {                       \
+    const auto form = [](typename L::Batch b) { return xsimd::function(b); };                                  \
+    const auto fits = abs(x) < 0x1p30;                                                                         \
+    const L v = L::map_batches(outlined<decltype(form), typename L::Batch>, Algebra<L>::blend(fits, x, L(0))); \
+    return patched(rule, both(fits, trusted), v, x);                                                           \
+  }
+
 #define FLUXION_EXACT_FORM(function, Rule)                                                                  \
   template <class L> FLUXION_INLINE L vector_form(const rules::Rule& /*rule*/, const L& x) {                \
     return L::map_batches([](typename L::Batch b) FLUXION_INLINE_LAMBDA { return xsimd::function(b); }, x); \
@@ -50,9 +59,9 @@ template <class L> FLUXION_INLINE auto clear_of_zeros(const L& x, const L& v) {
 
 FLUXION_EXACT_FORM(abs, Abs)
 FLUXION_EXACT_FORM(sqrt, Sqrt)
-FLUXION_VECTOR_FORM(floor, Floor, v != 0)
-FLUXION_VECTOR_FORM(ceil, Ceil, v != 0)
-FLUXION_EXACT_FORM(trunc, Trunc)
+FLUXION_BOUNDED_FORM(floor, Floor, v != 0)
+FLUXION_BOUNDED_FORM(ceil, Ceil, v != 0)
+FLUXION_BOUNDED_FORM(trunc, Trunc, v != 0)
 FLUXION_VECTOR_FORM(exp, Exp, either(moderate(x), x < -800))
 FLUXION_VECTOR_FORM(exp2, Exp2, moderate(x))
 FLUXION_VECTOR_FORM(expm1, Expm1, moderate(x))

@@ -29,7 +29,7 @@ decltype(auto) shape_or_variable(std::index_sequence<Before...> /*arguments*/, c
 // A value that is not finite, at a finite x, is reported as Boost's policy says.
 template <class R, class Policy, class X, class... Leading>
 auto as_boost_does(const Policy& policy, const X& x, const Leading&... leading) {
-  const auto result = [&]<std::size_t... I>(std::index_sequence<I...> /*indices*/) {
+  auto result = [&]<std::size_t... I>(std::index_sequence<I...> /*indices*/) {
     return chain(R{}, shape_or_variable<R, I, Scalar<X>>(std::index_sequence_for<X, Leading...>{}, leading)..., x);
   }(std::index_sequence_for<Leading...>{});
   if (!isfinite(result) && isfinite(x)) {
@@ -90,6 +90,7 @@ auto as_boost_does(const Policy& policy, const X& x, const Leading&... leading) 
     return function(b, x);                                                                             \
   }
 
+// NOLINTBEGIN(modernize-use-constraints): the shape has to fit in a list of template parameters.
 namespace boost::math {
 
 FLUXION_SPECIAL_FUNCTIONS(FLUXION_BOOST_SPELLING)
@@ -123,3 +124,4 @@ FLUXION_BOOST_QUESTION(isnormal)
 FLUXION_BOOST_QUESTION(signbit)
 
 }  // namespace boost::math
+// NOLINTEND(modernize-use-constraints)
