@@ -35,11 +35,13 @@ template <class F, class Batch> [[gnu::noinline, gnu::const]] Batch outlined(Bat
     return patched(rule, trusted, v, x);                                                 \
   }
 
-// For a form that converts to an integer, which is undefined for a huge number.
+// Some forms convert a multiple of their argument to an integer, which is undefined for a huge number.
+template <class L> FLUXION_INLINE auto fits_an_int(const L& x) { return abs(x) < 0x1p28; }
+
 #define FLUXION_BOUNDED_FORM(function, Rule, trusted)                                                          \
   template <class L> FLUXION_INLINE L vector_form(const rules::Rule& rule, const L& x) {                       \
     const auto form = [](typename L::Batch b) { return xsimd::function(b); };                                  \
-    const auto fits = abs(x) < 0x1p30;                                                                         \
+    const auto fits = fits_an_int(x);                                                                          \
     const L v = L::map_batches(outlined<decltype(form), typename L::Batch>, Algebra<L>::blend(fits, x, L(0))); \
     return patched(rule, both(fits, trusted), v, x);                                                           \
   }
@@ -62,18 +64,18 @@ FLUXION_EXACT_FORM(sqrt, Sqrt)
 FLUXION_BOUNDED_FORM(floor, Floor, v != 0)
 FLUXION_BOUNDED_FORM(ceil, Ceil, v != 0)
 FLUXION_BOUNDED_FORM(trunc, Trunc, v != 0)
-FLUXION_VECTOR_FORM(exp, Exp, either(moderate(x), x < -800))
-FLUXION_VECTOR_FORM(exp2, Exp2, moderate(x))
-FLUXION_VECTOR_FORM(expm1, Expm1, moderate(x))
-FLUXION_VECTOR_FORM(sinh, Sinh, moderate(x))
-FLUXION_VECTOR_FORM(cosh, Cosh, moderate(x))
-FLUXION_VECTOR_FORM(tanh, Tanh, isfinite(x))
+FLUXION_BOUNDED_FORM(exp, Exp, either(moderate(x), x < -800))
+FLUXION_BOUNDED_FORM(exp2, Exp2, moderate(x))
+FLUXION_BOUNDED_FORM(expm1, Expm1, moderate(x))
+FLUXION_BOUNDED_FORM(sinh, Sinh, moderate(x))
+FLUXION_BOUNDED_FORM(cosh, Cosh, moderate(x))
+FLUXION_BOUNDED_FORM(tanh, Tanh, isfinite(x))
 FLUXION_VECTOR_FORM(log, Log, isnormal(x))
 FLUXION_VECTOR_FORM(log2, Log2, isnormal(x))
 FLUXION_VECTOR_FORM(log10, Log10, isnormal(x))
 FLUXION_VECTOR_FORM(log1p, Log1p, isfinite(v))
 FLUXION_VECTOR_FORM(cbrt, Cbrt, isnormal(x))
-FLUXION_VECTOR_FORM(tan, Tan, clear_of_zeros(x, v))
+FLUXION_BOUNDED_FORM(tan, Tan, clear_of_zeros(x, v))
 FLUXION_VECTOR_FORM(asin, Asin, isfinite(v))
 FLUXION_VECTOR_FORM(acos, Acos, isfinite(v))
 FLUXION_VECTOR_FORM(atan, Atan, isfinite(x))
@@ -126,11 +128,12 @@ template <class R, class L>
   requires std::same_as<R, rules::Sin> || std::same_as<R, rules::Cos>
 FLUXION_INLINE L vector_form(const R& rule, const L& x) {
   using Batch = typename L::Batch;
+  const auto fits = fits_an_int(x);
   const L v = L::map_batches(
       [](Batch b)
           FLUXION_INLINE_LAMBDA { return SinesAndCosines<Batch>::part(b, std::same_as<R, rules::Cos> ? 1 : 0); },
-      x);
-  return patched(rule, clear_of_zeros(x, v), v, x);
+      Algebra<L>::blend(fits, x, L(0)));
+  return patched(rule, both(fits, clear_of_zeros(x, v)), v, x);
 }
 
 }  // namespace fluxion::detail
