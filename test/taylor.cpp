@@ -17,9 +17,8 @@ TEST_CASE("derivatives of random expressions agree with nested duals") {
     const test::Expression f(random, 3, 40, test::Expression::Flow::branching);
     const auto x = f.point(random);
     const auto v = f.point(random);
-    std::vector<DDD> line;
-    for (std::size_t i = 0; i < 3; ++i)
-      line.push_back(x[i] + v[i] * DDD::variable(DDD::Primal::variable(D::variable(0))));
+    std::vector<DDD> line(3);
+    for (std::size_t i = 0; i < 3; ++i) line[i] = x[i] + v[i] * DDD::variable(DDD::Primal::variable(D::variable(0)));
     const DDD y = f(line);
     const auto got = derivatives<3>(f, x, v);
     CHECK(got[0] == fluxion::primal(y));

@@ -57,7 +57,7 @@ template <class X, class A, class B, class Use> void with_product(const A& a, co
     c.setZero(a.rows(), b.cols());
     for (Eigen::Index j = 0; j < b.cols(); ++j) {
       for (Eigen::Index k = 0; k < a.cols(); ++k) {
-        const Right factor = b.coeff(k, j);
+        const Right& factor = b.coeff(k, j);
         for (Eigen::Index i = 0; i < a.rows(); ++i) c.coeffRef(i, j) += a.coeff(i, k) * factor;
       }
     }
