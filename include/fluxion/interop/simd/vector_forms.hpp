@@ -28,23 +28,22 @@ FLUXION_INLINE L patched(const R& rule, const typename L::Mask& trusted, const L
 // Out of line, to keep a function's one body small.
 template <class F, class Batch> [[gnu::noinline, gnu::const]] Batch outlined(Batch x) { return F{}(x); }
 
-#define FLUXION_VECTOR_FORM(function, Rule, trusted)                                     \
+// Some forms convert a multiple of their argument to an integer, which is undefined for a huge number or a NaN.
+inline constexpr double huge_argument = 0x1p28;
+template <class Batch> FLUXION_INLINE Batch bounded(Batch b) {
+  const Batch limit(static_cast<typename Batch::value_type>(huge_argument));
+  return xsimd::select(b < limit, xsimd::max(b, -limit), limit);
+}
+template <class L> FLUXION_INLINE auto unchanged_by_bound(const L& x) { return abs(x) < huge_argument; }
+
+#define FLUXION_FORM_OF(call, Rule, trusted)                                             \
   template <class L> FLUXION_INLINE L vector_form(const rules::Rule& rule, const L& x) { \
-    const auto form = [](typename L::Batch b) { return xsimd::function(b); };            \
+    const auto form = [](typename L::Batch b) { return xsimd::call; };                   \
     const L v = L::map_batches(outlined<decltype(form), typename L::Batch>, x);          \
     return patched(rule, trusted, v, x);                                                 \
   }
-
-// Some forms convert a multiple of their argument to an integer, which is undefined for a huge number.
-template <class L> FLUXION_INLINE auto fits_an_int(const L& x) { return abs(x) < 0x1p28; }
-
-#define FLUXION_BOUNDED_FORM(function, Rule, trusted)                                                          \
-  template <class L> FLUXION_INLINE L vector_form(const rules::Rule& rule, const L& x) {                       \
-    const auto form = [](typename L::Batch b) { return xsimd::function(b); };                                  \
-    const auto fits = fits_an_int(x);                                                                          \
-    const L v = L::map_batches(outlined<decltype(form), typename L::Batch>, Algebra<L>::blend(fits, x, L(0))); \
-    return patched(rule, both(fits, trusted), v, x);                                                           \
-  }
+#define FLUXION_VECTOR_FORM(function, Rule, trusted) FLUXION_FORM_OF(function(b), Rule, trusted)
+#define FLUXION_BOUNDED_FORM(function, Rule, trusted) FLUXION_FORM_OF(function(bounded(b)), Rule, trusted)
 
 #define FLUXION_EXACT_FORM(function, Rule)                                                                  \
   template <class L> FLUXION_INLINE L vector_form(const rules::Rule& /*rule*/, const L& x) {                \
@@ -56,14 +55,14 @@ template <class L> FLUXION_INLINE auto moderate(const L& x) { return abs(x) < (s
 
 // Near a zero or a pole, xsimd's reduction of the angle is too short.
 template <class L> FLUXION_INLINE auto clear_of_zeros(const L& x, const L& v) {
-  return both(abs(v) >= min(abs(x), 1) * 0x1p-16, abs(v) < 0x1p16);
+  return both(both(abs(v) >= min(abs(x), 1) * 0x1p-16, abs(v) < 0x1p16), unchanged_by_bound(x));
 }
 
 FLUXION_EXACT_FORM(abs, Abs)
 FLUXION_EXACT_FORM(sqrt, Sqrt)
-FLUXION_BOUNDED_FORM(floor, Floor, v != 0)
-FLUXION_BOUNDED_FORM(ceil, Ceil, v != 0)
-FLUXION_BOUNDED_FORM(trunc, Trunc, v != 0)
+FLUXION_BOUNDED_FORM(floor, Floor, both(unchanged_by_bound(x), v != 0))
+FLUXION_BOUNDED_FORM(ceil, Ceil, both(unchanged_by_bound(x), v != 0))
+FLUXION_BOUNDED_FORM(trunc, Trunc, both(unchanged_by_bound(x), v != 0))
 FLUXION_BOUNDED_FORM(exp, Exp, either(moderate(x), x < -800))
 FLUXION_BOUNDED_FORM(exp2, Exp2, moderate(x))
 FLUXION_BOUNDED_FORM(expm1, Expm1, moderate(x))
@@ -118,7 +117,7 @@ template <class Batch> struct SinesAndCosines {
 #endif
 
   [[gnu::noinline, gnu::const]] static Both of(Batch x) {
-    const auto [sine, cosine] = xsimd::sincos(x);
+    const auto [sine, cosine] = xsimd::sincos(bounded(x));
     return __builtin_bit_cast(Both, Parts{sine, cosine});
   }
   FLUXION_INLINE static Batch part(Batch x, std::size_t i) { return __builtin_bit_cast(Parts, of(x))[i]; }
@@ -128,12 +127,11 @@ template <class R, class L>
   requires std::same_as<R, rules::Sin> || std::same_as<R, rules::Cos>
 FLUXION_INLINE L vector_form(const R& rule, const L& x) {
   using Batch = typename L::Batch;
-  const auto fits = fits_an_int(x);
   const L v = L::map_batches(
       [](Batch b)
           FLUXION_INLINE_LAMBDA { return SinesAndCosines<Batch>::part(b, std::same_as<R, rules::Cos> ? 1 : 0); },
-      Algebra<L>::blend(fits, x, L(0)));
-  return patched(rule, both(fits, clear_of_zeros(x, v)), v, x);
+      x);
+  return patched(rule, clear_of_zeros(x, v), v, x);
 }
 
 }  // namespace fluxion::detail
