@@ -10,11 +10,16 @@ LEFT, PER_DOUBLING, ROW = 520, 55, 22
 TICKS = (0.25, 0.5, 1, 2, 4, 8, 16, 32)
 
 
+def column(table: str, heading: str) -> list[float]:
+    head, _, *rows = ([cell.strip() for cell in line.split("|")] for line in table.splitlines())
+    return [float(row[head.index(heading)]) for row in rows]
+
+
 def tables(page: str) -> list[tuple[str, list[float]]]:
     """The title and the ratios, mean last, of each table that compares with other libraries."""
     found = re.findall(r"^(.+)\n\n(\|.*(?:Jet|Sacado|Boost|CppAD).*\n(?:\|.*\n)+)", page, re.MULTILINE)
     return [
-        (re.sub(r", (ns|s)\b[^,]*", "", title), [float(line.split("|")[-2]) for line in body.splitlines()[2:]])
+        (re.sub(r", (ns|s)\b[^,]*", "", title), column(body, "ratio"))
         for title, body in found
         if "geometric mean" in body
     ]
@@ -27,7 +32,7 @@ def place(ratio: float) -> float:
 def main() -> None:
     rows = tables((DOCS / "speed.md").read_text())
     height = ROW * (len(rows) + 2)
-    parts = [f'<rect width="100%" height="100%" fill="white"/><text x="{LEFT}" y="14">Times as fast as the fastest peer</text>']
+    parts = [f'<rect width="100%" height="100%" fill="white"/><text x="{LEFT}" y="14">Times as fast as the fastest peer, -O3 -march=native</text>']
     for tick in TICKS:
         parts.append(f'<path d="M{place(tick)} {ROW}V{height - ROW}" stroke="{"black" if tick == 1 else "#ddd"}"/>')
         parts.append(f'<text x="{place(tick)}" y="{height - 6}" text-anchor="middle">{tick}</text>')
