@@ -1,42 +1,15 @@
-#include <fluxion/batch.hpp>
 #include <fluxion/special.hpp>
 
+#include "support/batches.hpp"
 #include "support/expressions.hpp"
 
 using fluxion::jacobian_batch;
 using fluxion::Threads;
+using test::differences;
 using test::near;
+using test::random_points;
 
 namespace {
-
-template <class T, std::size_t N> std::vector<std::array<T, N>> random_points(std::size_t count) {
-  test::Random random(count);
-  std::vector<std::array<T, N>> points(count);
-  for (auto& point : points) {
-    for (T& x : point) x = static_cast<T>(random.between(-1, 1));
-  }
-  return points;
-}
-
-// How many numbers of the batch differ from those of `jacobian`.
-template <class Batch, class F, class Points>
-int differences(const Batch& batch, const F& f, const Points& points, double tolerance = 1e-12) {
-  REQUIRE(batch.value.points() == points.size());
-  int count = 0;
-  const auto compare = [&](auto got, auto want) {
-    const bool same = got == want || (std::isnan(got) && std::isnan(want)) ||
-                      static_cast<double>(got) == near(static_cast<double>(want), tolerance, 1);
-    count += same ? 0 : 1;
-  };
-  for (std::size_t p = 0; p < points.size(); ++p) {
-    const auto [value, jacobian] = fluxion::jacobian<4>(f, std::vector(points[p].begin(), points[p].end()));
-    for (std::size_t i = 0; i < value.size(); ++i) {
-      compare(batch.value(p, i), value[i]);
-      for (std::size_t j = 0; j < jacobian.cols(); ++j) compare(batch.jacobian(p, i, j), jacobian(i, j));
-    }
-  }
-  return count;
-}
 
 const auto piecewise = [](const auto& x) {
   using std::max;
@@ -47,19 +20,9 @@ const auto decay = [](const auto& p, const auto& sample) { return p[0] * exp(-p[
 
 }  // namespace
 
-TEST_CASE("random functions with branches, loops and casts match `jacobian` point by point") {
-  test::Random random(11);
-  for (std::size_t steps = 1; steps < 60; steps += 3) {
-    const test::Expression expression(random, 3, steps, test::Expression::Flow::branching);
-    const auto f = [&](const auto& x) { return expression.all(x); };
-    const auto points = random_points<double, 3>(100 + steps);
-    CHECK(differences(jacobian_batch(f, points), f, points) == 0);
-  }
-}
-
 TEST_CASE_TEMPLATE("any number of points", T, float, double, long double) {
   auto result = jacobian_batch(piecewise, random_points<T, 2>(0));
-  for (const std::size_t count : {2500U, 0U, 1U, 2U, 7U, 8U, 9U, 33U, 1024U}) {
+  for (const std::size_t count : {2500U, 0U, 1U, 2U, 63U, 64U, 65U, 333U, 1024U}) {
     const auto points = random_points<T, 2>(count);
     CHECK(differences(jacobian_batch(piecewise, points, result), piecewise, points, sizeof(T) == 4 ? 1e-5 : 1e-13) ==
           0);
@@ -68,7 +31,7 @@ TEST_CASE_TEMPLATE("any number of points", T, float, double, long double) {
 }
 
 TEST_CASE("a NaN or a pole stays at its point") {
-  auto points = random_points<double, 2>(64);
+  auto points = random_points<double, 2>(640);
   points[3][0] = test::nan;
   points[20] = {1, 0};
   const auto f = [](const auto& x) { return std::array{x[0] * log(abs(x[1])), tgamma(x[0] + 2)}; };
@@ -91,7 +54,7 @@ TEST_CASE("the first point that throws is the one that is reported") {
 
 TEST_CASE("points of a size known at run time, and functions of one dual type") {
   std::vector<std::vector<double>> points;
-  for (const auto& point : random_points<double, 2>(50)) points.emplace_back(point.begin(), point.end());
+  for (const auto& point : random_points<double, 2>(500)) points.emplace_back(point.begin(), point.end());
   CHECK(differences(jacobian_batch(piecewise, points), piecewise, points) == 0);
   CHECK(differences(jacobian_batch([](const std::vector<fluxion::Dual<double>>& x) { return piecewise(x); }, points),
                     piecewise, points) == 0);
@@ -103,14 +66,14 @@ TEST_CASE("each point has data of its own") {
   struct Sample {
     double time;
   };
-  const auto points = random_points<double, 2>(40);
-  const auto data = random_points<double, 2>(41);
-  const std::span fitting(data.data(), 40);
+  const auto points = random_points<double, 2>(140);
+  const auto data = random_points<double, 2>(141);
+  const std::span fitting(data.data(), 140);
   const auto gradients = fluxion::gradient_batch(decay, points, fitting);
   const auto hessians = fluxion::hessian_batch(decay, points, fitting);
   const auto by_struct = fluxion::gradient_batch([](const auto& x, const Sample& s) { return x[0] * s.time; }, points,
-                                                 std::vector(40, Sample{3}));
-  for (std::size_t p = 0; p < 40; ++p) {
+                                                 std::vector(140, Sample{3}));
+  for (std::size_t p = 0; p < 140; ++p) {
     const double t = data[p][0];
     const double e = std::exp(-points[p][1] * t);
     CHECK(gradients.value(p) == near(points[p][0] * e - data[p][1], 1e-14, 1));
@@ -119,7 +82,7 @@ TEST_CASE("each point has data of its own") {
     CHECK(hessians.hessian(p, 0, 1) == near(-t * e));
     CHECK(by_struct.gradient(p, 0) == 3);
   }
-  CHECK_THROWS_WITH(fluxion::gradient_batch(decay, points, data), "fluxion: there are 40 points but data for 41");
+  CHECK_THROWS_WITH(fluxion::gradient_batch(decay, points, data), "fluxion: there are 140 points but data for 141");
 }
 
 TEST_CASE("shared parameters give a Jacobian by columns, or the normal equations") {

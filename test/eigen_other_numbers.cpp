@@ -28,8 +28,10 @@ TEST_CASE("a solve at a right-hand side of 0") {
   const auto sparse = fluxion::sparse_jacobian(pairs, std::vector{1.0, 0.0, 2.0, 0.0}).jacobian;
   CHECK((sparse.nonzeros() == 4 && sparse(1, 3) == near(2.0 / 3)));
 
-  const auto batch =
-      fluxion::gradient_batch(first_pair, std::vector<std::vector<double>>{x, x, {2, 0}, x, x, x, x, {3, 0}});
+  std::vector<std::vector<double>> points(100, {x.begin(), x.end()});
+  points[2] = {2, 0};
+  points[7] = {3, 0};
+  const auto batch = fluxion::gradient_batch(first_pair, points);
   CHECK(
       (batch.gradient(0, 1) == near(2) && batch.gradient(2, 1) == near(2.0 / 3) && batch.gradient(7, 1) == near(0.4)));
 }

@@ -34,30 +34,32 @@ template <class T> bool within_ulps(T got, T want, T ulps) {
 }  // namespace
 
 TEST_CASE_TEMPLATE("lanes are within 8 ulp of the scalar path, whatever their neighbours", T, float, double) {
-  using L = fluxion::detail::NativeLanes<T>;
-  using X = fluxion::Dual<L, 2>;
-  using D = fluxion::Dual<T, 2>;
-  const auto in_lanes = test::Elementary::overloads<X>();
-  const auto alone = test::Elementary::overloads<D>();
+  const auto names = test::Elementary::overloads<T>();
   test::Random random(13);
-  for (std::size_t f = 0; f < alone.size(); ++f) {
-    for (int trial = 0; trial < 100; ++trial) {
-      test::Arguments<typename L::Array> x{};
-      for (auto& lanes : x) {
-        for (T& lane : lanes) lane = static_cast<T>(hard_number(random, std::numeric_limits<T>::max_exponent10));
-      }
-      fluxion::detail::Following::now() = {~0U >> (32 - L::width), 0};
-      const X y = in_lanes[f].call(
-          {X::variable(L::load(x[0].data()), 0), X::variable(L::load(x[1].data()), 1), L::load(x[2].data())});
-      REQUIRE(std::popcount(fluxion::detail::Following::now().active) == L::width);
-
-      for (std::size_t lane = 0; lane < L::width; ++lane) {
-        const D want = alone[f].call({D::variable(x[0][lane], 0), D::variable(x[1][lane], 1), x[2][lane]});
-        INFO(alone[f].name, " at ", x[0][lane], ", ", x[1][lane]);
-        CHECK(within_ulps<T>(y.primal().array()[lane], want.primal(), 8));
-        CHECK((within_ulps<T>(y.tangent(0).array()[lane], want.tangent(0), 8) &&
-               within_ulps<T>(y.tangent(1).array()[lane], want.tangent(1), 8)));
-      }
+  for (std::size_t k = 0; k < names.size(); ++k) {
+    std::size_t calls = 0;
+    const auto f = [&]<class X>(const test::Arguments<X>& x) {
+      static const auto table = test::Elementary::overloads<X>();
+      calls += X::directions == 3 ? 1 : 0;  // A trace has one direction.
+      return table[k].call(x);
+    };
+    std::vector<test::Arguments<T>> points(1000);
+    for (auto& point : points) {
+      for (T& x : point) x = static_cast<T>(hard_number(random, std::numeric_limits<T>::max_exponent10));
     }
+    const auto got = fluxion::gradient_batch(f, points);
+    const std::size_t alone = calls;
+    std::size_t irregular = 0;
+    for (std::size_t p = 0; p < points.size(); ++p) {
+      const auto [value, gradient] = fluxion::gradient(f, points[p]);
+      INFO(names[k].name, " at ", points[p][0], ", ", points[p][1], ", ", points[p][2]);
+      CHECK(within_ulps<T>(got.value(p), value, 8));
+      CHECK((value != 0 || std::signbit(got.value(p)) == std::signbit(value)));
+      for (std::size_t j = 0; j < 3; ++j) CHECK(within_ulps<T>(got.gradient(p, j), gradient[j], 8));
+      irregular += std::isfinite(value + gradient[0] + gradient[1] + gradient[2]) ? 0U : 1U;
+    }
+    // Parameters that differ keep the points apart.
+    INFO(names[k].name);
+    if (names[k].differentiable == (1U << names[k].arity) - 1) CHECK(alone <= irregular + 30);
   }
 }

@@ -7,10 +7,6 @@
 
 namespace fluxion::detail {
 
-#define FLUXION_IS_RULE(function, Rule, arity) , std::is_same<R, rules::Rule>
-template <class R>
-concept StandardRule = std::disjunction_v<std::false_type FLUXION_STANDARD_FUNCTIONS(FLUXION_IS_RULE)>;
-
 // How emitted code writes the rule's value, or nothing if the standard library cannot.
 template <class R> std::string source_of([[maybe_unused]] const R& rule, std::size_t arity) {
   using namespace rules;
@@ -26,8 +22,7 @@ template <class R> std::string source_of([[maybe_unused]] const R& rule, std::si
   if constexpr (std::same_as<R, Log1pExp>) return "($0 > 0 ? $0 : T(0)) + log1p(exp(-abs($0)))";
   if constexpr (std::same_as<R, LogAddExp>)
     return "($0 < $1 ? $1 : $0) + log1p(exp($0 == $1 ? T(0) : T(-abs($0 - $1))))";
-  if constexpr (StandardRule<R>)
-    return R::name + std::string(std::array{"($0)", "($0, $1)", "($0, $1, $2)"}.at(arity - 1));
+  if constexpr (Standard<R>) return R::name + std::string(std::array{"($0)", "($0, $1)", "($0, $1, $2)"}.at(arity - 1));
   return "";
 }
 

@@ -25,9 +25,6 @@ namespace fluxion::detail {
 template <class T>
 concept SimdElement = std::same_as<T, float> || std::same_as<T, double>;
 
-// Whether arithmetic on a T is a few instructions.
-template <class T> inline constexpr bool in_registers = SimdElement<T>;
-
 // A vector wider than the target's registers is taken apart through memory, several times as slowly.
 #ifdef __AVX__
 inline constexpr std::size_t register_bytes = 32;
@@ -84,13 +81,7 @@ template <class T> struct Block<T, 1> {
 
   FLUXION_INLINE constexpr const T& get(std::size_t /*i*/) const { return values; }
   FLUXION_INLINE constexpr void set(std::size_t /*i*/, const T& value) { values = value; }
-  FLUXION_INLINE bool all_zero(std::index_sequence<0> /*indices*/) const {
-    if constexpr (Number<T>) {
-      return values.all_zero();
-    } else {
-      return values == 0;
-    }
-  }
+  FLUXION_INLINE bool all_zero(std::index_sequence<0> /*indices*/) const { return values == 0; }
 
   template <class Lazy> FLUXION_HOST_DEVICE constexpr Block unless_zero(const Lazy& result) const {
     if constexpr (Undifferentiated<T>) {
@@ -104,8 +95,9 @@ template <class T> struct Block<T, 1> {
 // IEEE rules keep the compiler from dropping 0 * x or 0 + x, so it would multiply through every zero of every seed.
 // Clang settles __builtin_constant_p too late to gain by it.
 template <class T, std::size_t W> FLUXION_INLINE constexpr bool known_zero([[maybe_unused]] const Block<T, W>& block) {
+  if constexpr (is_traced<T>) return block.values.is_absent();
 #if FLUXION_SIMD && defined(__OPTIMIZE__) && !defined(__clang__)
-  if constexpr (in_registers<T>) {
+  if constexpr (SimdElement<T>) {
     if (__builtin_is_constant_evaluated()) return false;
     const bool zero = block.all_zero(std::make_index_sequence<W>{});
     return __builtin_constant_p(zero) && zero;

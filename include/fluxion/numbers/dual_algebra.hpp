@@ -25,7 +25,7 @@ template <class T, std::size_t N, class Tag> struct Algebra<Dual<T, N, Tag>> {
 
   // In hardware one test of a slope is cheaper than a test of each tangent. In other types a product costs so much
   // more than a test that skipping each zero is the faster way as well as the safe one.
-  static constexpr bool tests_slope = std::floating_point<T> || in_registers<T>;
+  static constexpr bool tests_slope = std::floating_point<T> || is_traced<T>;
 
   FLUXION_INLINE static constexpr X negate(const X& a) { return X(-a.tangents_, -a.primal_); }
 

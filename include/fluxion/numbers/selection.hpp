@@ -14,7 +14,7 @@ template <class A, PairsWith<A> B> FLUXION_INLINE constexpr Common<A, B> max(con
   return choose(detail::condition<detail::Less>(a, b), b, a);
 }
 
-// These outrank std::min and std::max, whose `if` would split a batch's lanes.
+// These outrank std::min and std::max, whose `if` would split a batch's path.
 template <Number X> FLUXION_INLINE constexpr auto min(const X& a, const X& b) { return min<X, X>(a, b); }
 template <Number X> FLUXION_INLINE constexpr auto max(const X& a, const X& b) { return max<X, X>(a, b); }
 
@@ -26,11 +26,15 @@ FLUXION_INLINE constexpr Common<X, Low, High> clamp(const X& x, const Low& low, 
 
 /// Unlike min and max, these prefer a number to a NaN.
 template <class A, PairsWith<A> B> FLUXION_INLINE constexpr Common<A, B> fmin(const A& a, const B& b) {
-  return choose(either(b < a, isnan(static_cast<Common<A, B>>(a))), b, a);
+  return choose(
+      either(detail::condition<detail::Less>(b, a), detail::condition<detail::IsNan>(static_cast<Common<A, B>>(a))), b,
+      a);
 }
 
 template <class A, PairsWith<A> B> FLUXION_INLINE constexpr Common<A, B> fmax(const A& a, const B& b) {
-  return choose(either(a < b, isnan(static_cast<Common<A, B>>(a))), b, a);
+  return choose(
+      either(detail::condition<detail::Less>(a, b), detail::condition<detail::IsNan>(static_cast<Common<A, B>>(a))), b,
+      a);
 }
 
 template <class A, PairsWith<A> B> FLUXION_INLINE constexpr Common<A, B> fdim(const A& a, const B& b) {

@@ -20,7 +20,7 @@ template <class T, std::size_t N, std::size_t Unit = padding<T, N>, std::size_t 
   static constexpr std::size_t count = (N + Unit - 1) / Unit * Unit / width;
 
   // Blocks stay in registers only when each is named by a constant index.
-  static constexpr bool unrolled = in_registers<T> ? count <= MostUnrolled : count == 1;
+  static constexpr bool unrolled = SimdElement<T> ? count <= MostUnrolled : count == 1;
 
   using Part = Block<T, width>;
 
@@ -52,7 +52,7 @@ template <class T, std::size_t N, std::size_t Unit = padding<T, N>, std::size_t 
 
   // As `copy`, but moves what is costly to copy.
   FLUXION_INLINE constexpr Tangents taken() {
-    if constexpr (in_registers<T> && unrolled) {
+    if constexpr (SimdElement<T> && unrolled) {
       return copy();
     } else {
       return static_cast<Tangents&&>(*this);
@@ -80,11 +80,11 @@ template <class T, std::size_t N, std::size_t Unit = padding<T, N>, std::size_t 
   }
 
   template <class Condition>
-    requires requires(Condition condition, T t) { T::select(condition, t, t); }
+    requires requires(Condition condition, T t) { Algebra<T>::blend(condition, t, t); }
   FLUXION_INLINE static Tangents blend(const Condition& condition, const Tangents& a, const Tangents& b) {
     return map(
         [&](const Part& x, const Part& y) FLUXION_INLINE_LAMBDA {
-          return known_zero(x) && known_zero(y) ? x : Part{T::select(condition, x.values, y.values)};
+          return known_zero(x) && known_zero(y) ? x : Part{Algebra<T>::blend(condition, x.values, y.values)};
         },
         a, b);
   }

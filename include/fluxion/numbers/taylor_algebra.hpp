@@ -9,9 +9,6 @@
 
 namespace fluxion::detail {
 
-template <class R, class... Rules>
-concept OneOf = (std::same_as<R, Rules> || ...);
-
 template <class T, std::size_t K, class Tag> struct Algebra<Taylor<T, K, Tag>> {
   using X = Taylor<T, K, Tag>;
   using Series = detail::Series<X>;

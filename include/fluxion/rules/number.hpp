@@ -16,7 +16,13 @@ template <class X> inline constexpr bool is_number = false;
 // Whether a number type notes its operations in a graph, and so has no derivatives to take apart.
 template <class X> inline constexpr bool is_recorded = false;
 
+// Whether a number type stands for the points of a batch. Its Algebra finds the slopes, from rules on plain numbers.
+template <class X> inline constexpr bool is_traced = false;
+
 template <class...> inline constexpr bool never = false;
+
+template <class T, class... Types>
+concept OneOf = (std::same_as<T, Types> || ...);
 
 // What a number type supplies: negate, add, subtract, multiply, divide, apply (the chain rule); and its
 // `size` derivatives, up to an `order`: derivative(x, i), degree(i) and assemble(primal, derivatives).

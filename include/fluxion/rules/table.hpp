@@ -62,3 +62,13 @@
   ENTRY(log1pexp, Log1pExp, 1)         \
   ENTRY(logaddexp, LogAddExp, 2)       \
   ENTRY(logistic, Logistic, 1)
+
+namespace fluxion::rules {
+
+#define FLUXION_IS_RULE(function, Rule, arity) , std::is_same<R, Rule>
+template <class R>
+concept Standard = std::disjunction_v<std::false_type FLUXION_STANDARD_FUNCTIONS(FLUXION_IS_RULE)>;
+template <class R>
+concept InTable = Standard<R> || std::disjunction_v<std::false_type FLUXION_EXTRA_FUNCTIONS(FLUXION_IS_RULE)>;
+
+}  // namespace fluxion::rules

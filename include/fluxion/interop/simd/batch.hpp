@@ -61,18 +61,17 @@ template <class T, class Values, class Slopes> struct PerPointSink {
     return {values->data(p), Values::run, {slopes->data(p), inputs * Values::run, Values::run}};
   }
   [[nodiscard]] static bool adjacent(std::size_t /*p*/, std::size_t /*width*/) { return true; }
+  [[nodiscard]] static std::size_t point_step() { return 1; }
 };
 
 template <class Problem, class Values, class Slopes, class Threading>
 void fill_batch(const Problem& problem, Values& values, Slopes& slopes, Threading threads) {
-  const PerPointSink<typename Problem::T, Values, Slopes> sink{&values, &slopes, problem.inputs()};
-  each_piece(
-      threads, tiles(problem), [&](std::size_t tile) { run_tile(problem, sink, tile); }, [](std::size_t /*tile*/) {});
+  fill_tiles(problem, PerPointSink<typename Problem::T, Values, Slopes>{&values, &slopes, problem.inputs()}, threads);
 }
 
 template <class Problem, class T> void hessian_at(const Problem& problem, std::size_t p, HessianBatch<T>& batch) {
   problem.at_point(p, [&](auto& f, const auto& x) {
-    Problem::template with_result<decltype(hessian(f, x))>([&](auto& result) {
+    with_result<T, decltype(hessian(f, x))>([&](auto& result) {
       hessian(f, x, result);
       constexpr std::size_t run = PerPoint<T, 2>::run;
       const std::size_t n = problem.inputs();
@@ -127,7 +126,7 @@ decltype(auto) hessian_batch(F&& f, const Points& points, Options&&... options) 
         const std::size_t end = std::min((tile + 1) * detail::tile_size, problem.count());
         for (std::size_t p = tile * detail::tile_size; p < end; ++p) detail::hessian_at(problem, p, result);
       };
-      detail::each_piece(threads, detail::tiles(problem), work, [](std::size_t /*tile*/) {});
+      detail::each_piece(threads, detail::tile_count(problem), work, [](std::size_t /*tile*/) {});
     };
     return detail::with_options<HessianBatch<typename Problem::T>>(fill, rest...);
   };

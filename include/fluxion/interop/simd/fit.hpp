@@ -27,6 +27,7 @@ template <class T> struct StackSink {
   [[nodiscard]] bool adjacent(std::size_t p, std::size_t width) const {
     return outputs == 1 && p - first + width <= points;
   }
+  [[nodiscard]] std::size_t point_step() const { return outputs; }
 };
 
 template <class T> T dot(const T* a, const T* b, std::size_t size) {
@@ -58,13 +59,14 @@ void sum_normal_equations(const Problem& problem, NormalEquations<T>& result, Th
     std::vector<T> columns, sums;  // r, then J; the products of each pair of those.
   };
   static thread_local Scratch scratch;
+  const PlanFor<Problem> plan(problem);
   const auto work = [&](std::size_t tile) {
     auto& [columns, sums] = scratch;
     const std::size_t points = std::min(tile_size, problem.count() - tile * tile_size);
     const std::size_t rows = points * problem.outputs();
     columns.resize(rows * (1 + n));
-    run_tile(problem, StackSink<T>{columns.data(), columns.data() + rows, tile * tile_size, points, problem.outputs()},
-             tile);
+    const StackSink<T> sink{columns.data(), columns.data() + rows, tile * tile_size, points, problem.outputs()};
+    Tiles(problem, plan, sink).run(tile);
     sums.clear();
     for (std::size_t i = 0; i <= n; ++i) {
       for (std::size_t j = 0; j <= i; ++j)
@@ -79,7 +81,7 @@ void sum_normal_equations(const Problem& problem, NormalEquations<T>& result, Th
       for (std::size_t j = 0; j <= i; ++j) result.jtj(j, i) = result.jtj(i, j) += *sum++;
     }
   };
-  each_piece(threads, tiles(problem), work, add);
+  each_piece(threads, tile_count(problem), work, add);
 }
 
 }  // namespace detail
@@ -95,9 +97,7 @@ decltype(auto) stacked_jacobian(F&& f, const P& parameters, const Data& data, Op
     result.value.resize(problem.count() * problem.outputs());
     result.jacobian.resize(result.value.size(), problem.inputs());
     const detail::StackSink<T> sink{result.value.data(), result.jacobian.data(), 0, problem.count(), problem.outputs()};
-    detail::each_piece(
-        threads, detail::tiles(problem), [&](std::size_t tile) { run_tile(problem, sink, tile); },
-        [](std::size_t /*tile*/) {});
+    detail::fill_tiles(problem, sink, threads);
   };
   return detail::with_options<JacobianResult<Vector<T>, Matrix<T, dynamic, dynamic, Order::by_columns>>>(fill,
                                                                                                          options...);

@@ -1,8 +1,10 @@
-// A function with its points and their data, evaluated at one point or at a group of them in lanes.
+// A function with its points and their data, evaluated or traced at one point, or gathered into lanes.
 #pragma once
 
 #include "fluxion/drivers/implicit.hpp"
-#include "lanes_algebra.hpp"
+#include "machine.hpp"
+#include "traced_algebra.hpp"
+#include "transpose.hpp"
 
 namespace fluxion::detail {
 
@@ -19,14 +21,17 @@ template <class P> struct Shared {
 template <class D>
 concept PlainData = Plain<D> || (Point<D> && Plain<Element<D>> && is_small<D>);
 
-// A datum as numbers of type X, each made by make(read), where read(d) picks that number out of a datum d.
+template <class D> inline constexpr std::size_t datum_size = Kind<D>::extent;
+template <> inline constexpr std::size_t datum_size<NoData> = 0;
+
+// A datum of the shape of a D, from make(0), make(1), and so on.
 template <class X, class D, class Make> FLUXION_CONDUIT auto lifted_datum(const Make& make) {
   if constexpr (Plain<D>) {
-    return X(make([](const D& d) FLUXION_CONDUIT_LAMBDA { return d; }));
+    return X(make(0));
   } else {
     return [&]<std::size_t... I>(std::index_sequence<I...> /*indices*/) FLUXION_CONDUIT_LAMBDA {
-      return Holder<X, D>{X(make([](const D& d) FLUXION_CONDUIT_LAMBDA { return at(d, I); }))...};
-    }(std::make_index_sequence<Kind<D>::extent>{});
+      return Holder<X, D>{X(make(I))...};
+    }(std::make_index_sequence<datum_size<D>>{});
   }
 }
 
@@ -47,8 +52,8 @@ template <class F, class D> struct WithLiftedDatum {
   const D* datum;
 
   template <class X> FLUXION_CONDUIT auto lifted() const {
-    return lifted_datum<X, D>([&](const auto& read)
-                                  FLUXION_CONDUIT_LAMBDA { return static_cast<Scalar<X>>(read(*datum)); });
+    return lifted_datum<X, D>([&](std::size_t i)
+                                  FLUXION_CONDUIT_LAMBDA { return static_cast<Scalar<X>>(entry_of(*datum, i)); });
   }
 
   template <class First, class... Rest>
@@ -74,14 +79,17 @@ template <class F, class X, class P, class D> consteval bool takes_lifted() {
   }
 }
 
-// Where a point's results go. In lanes, the next points' lie right after each.
-template <class T> struct Destination {
-  T* values;
-  std::size_t value_step;
-  Strided<T> slopes;
-};
+// A result to refill: one that this thread keeps, unless it needs no memory or may change its precision.
+template <class T, class Result, class Use> FLUXION_CONDUIT void with_result(const Use& use) {
+  if constexpr (std::is_trivially_destructible_v<Result> || !std::floating_point<T>) {
+    Result result;
+    use(result);
+  } else {
+    use(*Kept<Result>());
+  }
+}
 
-template <class F, class Points, class Data> class Problem {
+template <class F, class Points, class Data, class Arch = NativeArch> class Problem {
   using Given = std::remove_cvref_t<decltype(std::declval<const Points&>()[0])>;
   using D = std::remove_cvref_t<decltype(std::declval<const Data&>()[0])>;
   static_assert(Real<Given> || Point<Given>, "fluxion: each point of a batch is a number or a container of numbers");
@@ -91,6 +99,7 @@ template <class F, class Points, class Data> class Problem {
 
  private:
   using S = Common<Element<P>>;
+  static constexpr bool is_shared = std::same_as<Points, Shared<Given>>;
   static constexpr bool has_data = !std::same_as<D, NoData>;
   static constexpr bool lifts = takes_lifted<F, Dual<S>, P, D>();
   using Bound = std::conditional_t<has_data, std::conditional_t<lifts, WithLiftedDatum<F, D>, WithDatum<F, D>>, F&>;
@@ -99,11 +108,10 @@ template <class F, class Points, class Data> class Problem {
 
  public:
   using T = typename Alone::Primal;
+  using L = Lanes<std::conditional_t<SimdElement<T>, T, double>, 1, Arch>;
   using Output = typename Alone::Output;
 
-  static constexpr std::size_t most_in_lanes = extent == dynamic ? 8 : extent;
-  static constexpr bool vectorises =
-      SimdElement<T> && !Concrete<F> && (lifts || !has_data) && most_in_lanes >= 1 && most_in_lanes <= 16;
+  static constexpr bool is_traceable = SimdElement<T> && !Concrete<F> && (lifts || !has_data);
 
   Problem(F& f, const Points& points, const Data& data, std::size_t count)
       : f_(&f), points_(&points), data_(&data), count_(count) {
@@ -149,51 +157,47 @@ template <class F, class Points, class Data> class Problem {
     });
   }
 
-  // Evaluates the points at `indices`, and returns the lanes with a NaN derivative, which a guard might have prevented.
-  template <class L>
-  [[gnu::noinline]] unsigned in_lanes(const std::array<std::size_t, L::width>& indices, const Destination<T> to) const {
-    using X = Dual<L, most_in_lanes, Optimistic<Level<std::decay_t<F>>>>;
-    const auto collect = [&](const auto& outputs) FLUXION_CONDUIT_LAMBDA {
-      check_outputs(length(outputs));
-      L total = 0;
-      each_index<Kind<std::remove_cvref_t<decltype(outputs)>>::extent>(
-          length(outputs), [&](std::size_t i) FLUXION_CONDUIT_LAMBDA {
-            const X& y = as_output<X>(at(outputs, i));
-            const auto& tangents = Algebra<X>::tangents(y);
-            y.primal().store(to.values + i * to.value_step);
-            auto row = Block<L, 1>::zero();
-            each_index<extent>(inputs(), [&](std::size_t j) FLUXION_CONDUIT_LAMBDA {
-              tangents[j].store(&to.slopes(i, j));
-              row = row + tangents.blocks[j];
-            });
-            total += row.values;
-          });
-      return isnan(total).any() ? isnan(total).bits() : 0;
+  // How many numbers differ from point to point: the datum's, then the point's.
+  [[nodiscard]] std::size_t varying() const { return datum_size<D> + (is_shared ? 0 : inputs()); }
+
+  // Those of the points index(0), index(1), and so on, into a block's registers.
+  template <class Index> void gather(L* to, const Index& index) const {
+    if constexpr (has_data) transpose<datum_size<D>>(to, datum_size<D>, *data_, index);
+    if constexpr (!is_shared) transpose<extent>(to + datum_size<D> * block_registers<L>, inputs(), *points_, index);
+  }
+
+  // Appends the path of point p to `wires`, in the order of Paths.
+  void trace(std::size_t p, Trace<L>& trace, std::vector<Wire>& wires) const {
+    using X = Dual<Traced<T, 1, L>, 1, Level<std::decay_t<F>>>;
+    Circuit<L>& circuit = trace.circuit;
+    const auto input = [&](const auto& value, std::size_t index) {
+      return Traced<T, 1, L>(static_cast<T>(value), trace, circuit.input(index));
     };
-    const auto seeded = [&](std::size_t j) FLUXION_CONDUIT_LAMBDA {
-      if constexpr (requires { points_->point; }) {
-        return X::variable(L(at(point(0), j)), j);
-      } else {
-        return X::variable(L::gather([&](std::size_t lane) FLUXION_CONDUIT_LAMBDA {
-                             const P& x = point(indices[lane]);
-                             return at(x, j);
-                           }),
-                           j);
+    const auto seeded = [&](std::size_t j) {
+      const T value = static_cast<T>(entry_of((*points_)[p], j));
+      return X(is_shared ? Traced<T, 1, L>(value) : input(value, datum_size<D> + j),
+               Traced<T, 1, L>(1, trace, circuit.seed(j)));
+    };
+    const auto collect = [&](const auto& outputs) {
+      check_outputs(length(outputs));
+      wires.push_back(trace.on_path);
+      for (const auto& output : outputs) {
+        const X y = as_output<X>(output);
+        const Wire value = y.primal().wire_in(trace);
+        const Wire tangent = y.tangent().is_absent() ? Circuit<L>::zero : y.tangent().wire_in(trace);
+        circuit.broken |= circuit.kind(value) == Gate::Kind::linear || !circuit.is_tangent(tangent);
+        wires.insert(wires.end(), {value, tangent});
       }
     };
     const Claim<X> claim;
-    return flattened<true>(*f_, [&]([[maybe_unused]] const auto& f) FLUXION_CONDUIT_LAMBDA {
-      return with_inputs<X, P, Memory::kept>(inputs(), seeded, [&](const auto& inputs) FLUXION_CONDUIT_LAMBDA {
-        if constexpr (has_data) {
-          const auto datum = lifted_datum<X, D>([&](const auto& read) FLUXION_CONDUIT_LAMBDA {
-            return L::gather([&](std::size_t lane) FLUXION_CONDUIT_LAMBDA { return read((*data_)[indices[lane]]); });
-          });
-          const WithDatum<F, std::remove_const_t<decltype(datum)>> bound{f_, &datum};
-          return with_outputs<P>(bound, inputs, collect);
-        } else {
-          return with_outputs<P>(f, inputs, collect);
-        }
-      });
+    with_inputs<X, P, Memory::kept>(inputs(), seeded, [&](const auto& inputs) {
+      if constexpr (has_data) {
+        const auto datum = lifted_datum<X, D>([&](std::size_t i) { return input(entry_of((*data_)[p], i), i); });
+        const WithDatum<F, std::remove_const_t<decltype(datum)>> bound{f_, &datum};
+        with_outputs<P>(bound, inputs, collect);
+      } else {
+        with_outputs<P>(*f_, inputs, collect);
+      }
     });
   }
 
@@ -208,7 +212,8 @@ template <class F, class Points, class Data> class Problem {
 
   template <class Use> FLUXION_CONDUIT void with_jacobian(std::size_t p, const Use& use) const {
     at_point(p, [&](auto& f, const P& x) FLUXION_CONDUIT_LAMBDA {
-      with_result<decltype(jacobian(f, x))>([&](auto& result) FLUXION_CONDUIT_LAMBDA { use(jacobian(f, x, result)); });
+      with_result<T, decltype(jacobian(f, x))>([&](auto& result)
+                                                   FLUXION_CONDUIT_LAMBDA { use(jacobian(f, x, result)); });
     });
   }
 
@@ -217,19 +222,6 @@ template <class F, class Points, class Data> class Problem {
       fail<std::length_error>("the function returned ", outputs(), " outputs at one point and ", now, " at another");
   }
 
- public:
-  // A result to refill: one that this thread keeps, unless it needs no memory or may change its precision.
-  template <class Result, class Use> FLUXION_CONDUIT static void with_result(const Use& use) {
-    if constexpr (std::is_trivially_destructible_v<Result> || !std::floating_point<T>) {
-      Result result;
-      use(result);
-    } else {
-      thread_local Result result;
-      use(result);
-    }
-  }
-
- private:
   F* f_;
   const Points* points_;
   const Data* data_;

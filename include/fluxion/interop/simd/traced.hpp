@@ -1,0 +1,109 @@
+// A plain number at one point, which notes in a circuit how it would be found at any other that takes the same path.
+// A batch calls the user's function on duals of these.
+#pragma once
+
+#include <atomic>
+#include <thread>
+
+#include "circuit.hpp"
+
+namespace fluxion {
+namespace detail {
+
+template <class L> struct Trace {
+  Circuit<L> circuit;
+  Wire on_path;  // 1 at the points that have decided everything as the traced one has, and 0 at the others.
+  std::thread::id thread;
+  std::atomic<bool> abandoned = false;
+
+  // Once it is not, its numbers go on as constants.
+  bool is_open() {
+    if (thread != std::this_thread::get_id()) abandoned = true;
+    return !abandoned && !circuit.broken;
+  }
+};
+
+}  // namespace detail
+
+// L is the lanes that the circuit will run on. N is unused: every number type has the same template parameters.
+template <class T, std::size_t N, class L> class Traced;
+
+template <class T, std::size_t N, class L> inline constexpr bool detail::is_number<Traced<T, N, L>> = true;
+template <class T, std::size_t N, class L> inline constexpr bool detail::is_traced<Traced<T, N, L>> = true;
+
+template <class T, std::size_t N, class L> class Traced {
+ public:
+  using Primal = T;
+
+  Traced() = default;
+  template <detail::ConvertsTo<T> U>
+  Traced(const U& value) : value_(static_cast<T>(value)) {}  // NOLINT(*-explicit-*): as Dual.
+  Traced(T value, detail::Trace<L>& trace, detail::Wire wire) : value_(value), trace_(&trace), wire_(wire) {}
+
+  // From here on the path holds only the points that have this very value.
+  [[nodiscard]] T primal() const {
+    if (*this == value_ && value_ == 0) static_cast<void>(static_cast<bool>(signbit(*this)));
+    if (trace_ != nullptr && (value_ != value_ || is_tangent())) trace_->abandoned = true;
+    return value_;
+  }
+
+  template <class U>
+    requires std::is_arithmetic_v<U>
+  explicit operator U() const {
+    if constexpr (std::same_as<U, bool>) {
+      return *this != 0;
+    } else {
+      return static_cast<U>(std::integral<U> ? (trunc(*this) + 0).primal() : primal());
+    }
+  }
+
+  // As a tangent: whether it is zero at every point.
+  [[nodiscard]] bool is_absent() const { return trace_ == nullptr && value_ == 0 && !std::signbit(value_); }
+
+  [[nodiscard]] detail::Wire wire_in(detail::Trace<L>& trace) const {
+    if (trace_ == &trace && wire_.gate() < trace.circuit.gates.size()) return wire_;
+    trace.circuit.broken |= trace_ != nullptr;
+    return trace.circuit.constant(value_);
+  }
+
+  // A dual's quick tests. A point where one would fail gets a derivative that is not finite, and is then done alone.
+  friend bool finite_bits(const Traced& /*x*/) { return true; }
+  friend bool normal_bits(const Traced& /*x*/) { return true; }
+
+ private:
+  friend struct detail::Algebra<Traced>;
+
+  [[nodiscard]] bool is_tangent() const {
+    return trace_ != nullptr && trace_->is_open() &&
+           trace_->circuit.kind(wire_in(*trace_)) == detail::Gate::Kind::linear;
+  }
+
+  T value_ = 0;
+  detail::Trace<L>* trace_ = nullptr;
+  detail::Wire wire_;
+};
+
+// Used as a bool it is a decision, which narrows the path. Between two numbers, `choose` makes it a selection.
+template <class X> struct TracedCondition {
+  X truth;
+
+  operator bool() const { return detail::Algebra<X>::decide(truth); }  // NOLINT(*-explicit-*): it stands for a bool.
+
+  TracedCondition operator!() const { return {1 - truth}; }
+  friend TracedCondition both(const TracedCondition& a, const TracedCondition& b) { return {a.truth * b.truth}; }
+  friend TracedCondition either(const TracedCondition& a, const TracedCondition& b) { return !both(!a, !b); }
+};
+
+template <class X, Branch A, Branch B>
+auto choose(const TracedCondition<X>& condition, const A& if_true, const B& if_false) {
+  using Result = Common<detail::Taken<A>, detail::Taken<B>, X>;
+  const auto first = [&] { return static_cast<Result>(detail::take(if_true)); };
+  const auto second = [&] { return static_cast<Result>(detail::take(if_false)); };
+  if constexpr (Real<A> && Real<B> && requires(Result x) { detail::Algebra<Result>::blend(condition, x, x); }) {
+    return detail::Algebra<Result>::blend(condition, first(), second());
+  } else {
+    return condition ? first() : second();
+  }
+}
+
+}  // namespace fluxion
