@@ -77,7 +77,7 @@ TEST_CASE("many inputs, and a loop over data") {
     for (std::size_t i = 1; i < x.size(); ++i) sum += pow(x[i] - x[i - 1] * x[i - 1], 2) / static_cast<double>(i);
     return std::array{sum};
   };
-  CHECK(calls_in_batch(f, random_points<double, 101>(70)) == 1);
+  CHECK(calls_in_batch(f, random_points<double, 101>(100)) == 1);
 }
 
 TEST_CASE("an adjoint that would underflow loses no derivative") {

@@ -24,6 +24,15 @@ template <class C> FLUXION_CONDUIT constexpr decltype(auto) at(C& container, std
   return first_of(container)[static_cast<std::ptrdiff_t>(i)];
 }
 
+// A number counts as a container of one.
+template <class C> FLUXION_CONDUIT decltype(auto) entry_of(const C& numbers, [[maybe_unused]] std::size_t i) {
+  if constexpr (Real<C>) {
+    return (numbers);
+  } else {
+    return at(numbers, i);
+  }
+}
+
 // A short loop is written out, so that the numbers that it indexes can stay in registers.
 template <std::size_t Extent, class F> FLUXION_CONDUIT void each_index(std::size_t size, const F& f) {
   if constexpr (Extent <= 16) {

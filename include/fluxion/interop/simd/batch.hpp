@@ -52,21 +52,18 @@ decltype(auto) with_problem(const Use& use, F& f, const Points& points, Data& da
   return use(Problem(f, points, std::as_const(data), count), options...);
 }
 
-template <class T, class Values, class Slopes> struct PerPointSink {
-  Values* values;
-  Slopes* slopes;
-  std::size_t inputs;
-
-  [[nodiscard]] Destination<T> at(std::size_t p) const {
-    return {values->data(p), Values::run, {slopes->data(p), inputs * Values::run, Values::run}};
-  }
-  [[nodiscard]] static bool adjacent(std::size_t /*p*/, std::size_t /*width*/) { return true; }
-  [[nodiscard]] static std::size_t point_step() { return 1; }
-};
-
 template <class Problem, class Values, class Slopes, class Threading>
 void fill_batch(const Problem& problem, Values& values, Slopes& slopes, Threading threads) {
-  fill_tiles(problem, PerPointSink<typename Problem::T, Values, Slopes>{&values, &slopes, problem.inputs()}, threads);
+  using T = typename Problem::T;
+  constexpr std::size_t run = Layout<T>::run;
+  const std::size_t row = problem.inputs() * run;
+  const Layout<T> layout{{values.data(0), run, {slopes.data(0), row, run}},
+                         1,
+                         problem.outputs() * run,
+                         problem.outputs() * row,
+                         0,
+                         dynamic};
+  fill_tiles(problem, layout, threads);
 }
 
 template <class Problem, class T> void hessian_at(const Problem& problem, std::size_t p, HessianBatch<T>& batch) {
@@ -122,11 +119,9 @@ decltype(auto) hessian_batch(F&& f, const Points& points, Options&&... options) 
       result.value.resize(problem.count());
       result.gradient.resize(problem.count(), problem.inputs());
       result.hessian.resize(problem.count(), problem.inputs(), problem.inputs());
-      const auto work = [&](std::size_t tile) {
-        const std::size_t end = std::min((tile + 1) * detail::tile_size, problem.count());
-        for (std::size_t p = tile * detail::tile_size; p < end; ++p) detail::hessian_at(problem, p, result);
-      };
-      detail::each_piece(threads, detail::tile_count(problem), work, [](std::size_t /*tile*/) {});
+      detail::each_tile(threads, problem.count(), [&](detail::Tile tile) {
+        for (std::size_t p = tile.first; p < tile.end; ++p) detail::hessian_at(problem, p, result);
+      });
     };
     return detail::with_options<HessianBatch<typename Problem::T>>(fill, rest...);
   };

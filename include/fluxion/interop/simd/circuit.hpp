@@ -37,7 +37,10 @@ struct Gate {
 
   [[nodiscard]] bool is_arithmetic() const { return op >= Op::add && op <= Op::select; }
 
-  friend bool operator==(const Gate&, const Gate&) = default;
+  [[nodiscard]] FLUXION_INLINE bool is_like(const Gate& other) const {
+    return in[0] == other.in[0] && in[1] == other.in[1] && in[2] == other.in[2] && in[3] == other.in[3] &&
+           kernel == other.kernel;
+  }
 };
 
 // With room for an everyday function, so that a refill that takes another path allocates nothing.
@@ -82,7 +85,7 @@ template <class L> class Circuit {
   [[nodiscard]] Kind kind(Wire wire) const { return gates[wire.gate()].kind; }
   [[nodiscard]] bool is_tangent(Wire wire) const { return wire == zero || kind(wire) == Kind::linear; }
 
-  Wire constant(T value) {
+  [[gnu::noinline, gnu::flatten]] Wire constant(T value) {
     constants.push_back(value);
     const Wire wire = shared({Op::constant, Kind::uniform, 0, 0, {static_cast<GateId>(constants.size() - 1)}});
     if (gates[wire.gate()].in[0] + 1 != constants.size()) constants.pop_back();
@@ -134,14 +137,14 @@ template <class L> class Circuit {
   Wire plain(Wire wire) { return wire.is_negated() ? binary(Op::multiply, wire, minus_one) : wire; }
 
   // The gate that is like this one, which is added if there is none.
-  Wire shared(const Gate& gate) {
+  FLUXION_INLINE Wire shared(const Gate gate) {
     GateId& entry = table_[find(gate)];
     if (entry != 0) return Wire::from(entry);
-    entry = static_cast<GateId>(gates.size());
-    gates.push_back(gate);
-    broken |= gates.size() > limit_;
-    if (2 * gates.size() > table_.size()) index(4 * table_.size());
-    return Wire::from(static_cast<GateId>(gates.size() - 1));
+    const GateId added = entry = static_cast<GateId>(gates.size());
+    if (4 * gates.size() >= table_.size()) [[unlikely]]
+      return grow(gate);
+    gates.emplace_back() = gate;
+    return Wire::from(added);
   }
 
  private:
@@ -150,24 +153,31 @@ template <class L> class Circuit {
   Wire binary(Op op, Wire a, Wire b) { return shared({op, std::max(kind(a), kind(b)), 2, 0, {a.gate(), b.gate()}}); }
 
   // A constant goes by its bits.
-  [[nodiscard]] std::uint64_t key(const Gate& gate) const {
+  [[nodiscard]] FLUXION_INLINE std::uint64_t key(const Gate& gate) const {
     return gate.op == Op::constant ? std::bit_cast<Bits>(constants[gate.in[0]])
                                    : gate.in[0] | std::uint64_t{gate.in[1]} << 32U;
   }
 
   // Open addressing: a node of std::unordered_map would cost an allocation, and more time than all the rest.
-  [[nodiscard]] std::size_t find(const Gate& gate) const {
+  [[nodiscard]] FLUXION_INLINE std::size_t find(const Gate& gate) const {
     const std::uint64_t wanted = key(gate);
     const std::uint64_t extra = static_cast<std::uint64_t>(gate.op) + 8U * (gate.kernel + gate.in[2] + gate.in[3]);
     std::size_t place = (wanted + (wanted >> 29U) + (extra << 20U)) * 0x9e3779b97f4a7c15U >> shift_;
     for (; table_[place] != 0; place = (place + 1) & (table_.size() - 1)) {
       const Gate& other = gates[table_[place]];
-      if (other.op == gate.op && (gate.op == Op::constant ? key(other) == wanted : other == gate)) break;
+      if (other.op == gate.op && (gate.op == Op::constant ? key(other) == wanted : other.is_like(gate))) break;
     }
     return place;
   }
 
-  void index(std::size_t size) {
+  [[gnu::noinline]] Wire grow(const Gate gate) {
+    gates.push_back(gate);
+    broken |= gates.size() > limit_;
+    index(4 * table_.size());
+    return Wire::from(static_cast<GateId>(gates.size() - 1));
+  }
+
+  [[gnu::noinline]] void index(std::size_t size) {
     table_.assign(size, 0);
     shift_ = std::countl_zero(std::uint64_t{size - 1});
     for (GateId i = fixed_gates; i < gates.size(); ++i) table_[find(gates[i])] = i;

@@ -15,20 +15,15 @@ template <Real T> struct NormalEquations {
 namespace detail {
 
 // Point p has the rows from (p - first) * outputs on, of a vector and of a matrix that is stored by columns.
-template <class T> struct StackSink {
-  T* values;
-  T* slopes;
-  std::size_t first, points, outputs;
-
-  [[nodiscard]] Destination<T> at(std::size_t p) const {
-    const std::size_t row = (p - first) * outputs;
-    return {values + row, 1, {slopes + row, 1, points * outputs}};
-  }
-  [[nodiscard]] bool adjacent(std::size_t p, std::size_t width) const {
-    return outputs == 1 && p - first + width <= points;
-  }
-  [[nodiscard]] std::size_t point_step() const { return outputs; }
-};
+template <class T> Layout<T> stacked(T* values, T* slopes, Tile points, std::size_t outputs) {
+  const std::size_t run_step = Layout<T>::run * outputs;
+  return {{values, 1, {slopes, 1, (points.end - points.first) * outputs}},
+          outputs,
+          run_step,
+          run_step,
+          points.first,
+          points.end};
+}
 
 template <class T> T dot(const T* a, const T* b, std::size_t size) {
   T sum = 0;
@@ -59,21 +54,18 @@ void sum_normal_equations(const Problem& problem, NormalEquations<T>& result, Th
     std::vector<T> columns, sums;  // r, then J; the products of each pair of those.
   };
   static thread_local Scratch scratch;
-  const PlanFor<Problem> plan(problem);
-  const auto work = [&](std::size_t tile) {
+  const auto work = [&](const auto& fill, Tile tile) {
     auto& [columns, sums] = scratch;
-    const std::size_t points = std::min(tile_size, problem.count() - tile * tile_size);
-    const std::size_t rows = points * problem.outputs();
+    const std::size_t rows = (tile.end - tile.first) * problem.outputs();
     columns.resize(rows * (1 + n));
-    const StackSink<T> sink{columns.data(), columns.data() + rows, tile * tile_size, points, problem.outputs()};
-    Tiles(problem, plan, sink).run(tile);
+    fill(tile, stacked(columns.data(), columns.data() + rows, tile, problem.outputs()));
     sums.clear();
     for (std::size_t i = 0; i <= n; ++i) {
       for (std::size_t j = 0; j <= i; ++j)
         sums.push_back(dot(columns.data() + i * rows, columns.data() + j * rows, rows));
     }
   };
-  const auto add = [&](std::size_t /*tile*/) {
+  const auto add = [&] {
     auto sum = scratch.sums.begin();
     result.squares += *sum++;
     for (std::size_t i = 0; i < n; ++i) {
@@ -81,7 +73,9 @@ void sum_normal_equations(const Problem& problem, NormalEquations<T>& result, Th
       for (std::size_t j = 0; j <= i; ++j) result.jtj(j, i) = result.jtj(i, j) += *sum++;
     }
   };
-  each_piece(threads, tile_count(problem), work, add);
+  with_filler(problem, [&](const auto& fill) {
+    each_tile(threads, problem.count(), [&](Tile tile) { work(fill, tile); }, add);
+  });
 }
 
 }  // namespace detail
@@ -96,8 +90,9 @@ decltype(auto) stacked_jacobian(F&& f, const P& parameters, const Data& data, Op
   const auto fill = [&](auto& result, auto threads) {
     result.value.resize(problem.count() * problem.outputs());
     result.jacobian.resize(result.value.size(), problem.inputs());
-    const detail::StackSink<T> sink{result.value.data(), result.jacobian.data(), 0, problem.count(), problem.outputs()};
-    detail::fill_tiles(problem, sink, threads);
+    const auto layout =
+        detail::stacked(result.value.data(), result.jacobian.data(), {0, problem.count()}, problem.outputs());
+    detail::fill_tiles(problem, layout, threads);
   };
   return detail::with_options<JacobianResult<Vector<T>, Matrix<T, dynamic, dynamic, Order::by_columns>>>(fill,
                                                                                                          options...);

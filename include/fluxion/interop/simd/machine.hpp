@@ -2,22 +2,10 @@
 #pragma once
 
 #include "fluxion/drivers/kept.hpp"
-#include "fluxion/drivers/matrix.hpp"
 #include "routine.hpp"
+#include "workload.hpp"
 
 namespace fluxion::detail {
-
-// Where a point's results go. In a block, the next points' lie right after each.
-template <class T> struct Destination {
-  T* values;
-  std::size_t value_step;
-  Strided<T> slopes;
-
-  // Column 0 is the value.
-  [[nodiscard]] FLUXION_INLINE T* at(std::size_t row, std::size_t column) const {
-    return column == 0 ? values + row * value_step : &slopes(row, column - 1);
-  }
-};
 
 template <class L> class Machine {
   using T = Scalar<L>;

@@ -3,7 +3,7 @@
 
 #include <xsimd/xsimd.hpp>
 
-#include "fluxion/drivers/matrix.hpp"
+#include "layout.hpp"
 
 namespace fluxion {
 
@@ -11,7 +11,7 @@ namespace fluxion {
 template <Real T, std::size_t Rank> class PerPoint {
  public:
   /// One entry of this many points lies side by side, so that lanes store it whole.
-  static constexpr std::size_t run = 64;
+  static constexpr std::size_t run = detail::Layout<T>::run;
 
   [[nodiscard]] std::size_t points() const { return points_; }
   [[nodiscard]] std::size_t rows() const { return rows_; }

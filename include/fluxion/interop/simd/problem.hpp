@@ -1,10 +1,9 @@
-// A function with its points and their data, evaluated or traced at one point, or gathered into lanes.
+// A function with its points and their data, evaluated one point at a time.
 #pragma once
 
 #include "fluxion/drivers/implicit.hpp"
-#include "machine.hpp"
-#include "traced_algebra.hpp"
-#include "transpose.hpp"
+#include "fluxion/drivers/kept.hpp"
+#include "layout.hpp"
 
 namespace fluxion::detail {
 
@@ -89,18 +88,17 @@ template <class T, class Result, class Use> FLUXION_CONDUIT void with_result(con
   }
 }
 
-template <class F, class Points, class Data, class Arch = NativeArch> class Problem {
+template <class F, class Points, class Data> class Problem {
   using Given = std::remove_cvref_t<decltype(std::declval<const Points&>()[0])>;
-  using D = std::remove_cvref_t<decltype(std::declval<const Data&>()[0])>;
   static_assert(Real<Given> || Point<Given>, "fluxion: each point of a batch is a number or a container of numbers");
 
  public:
+  using D = std::remove_cvref_t<decltype(std::declval<const Data&>()[0])>;
+  static constexpr bool has_data = !std::same_as<D, NoData>;
   using P = std::conditional_t<Real<Given>, Scalars<Given, 1>, Given>;
 
  private:
   using S = Common<Element<P>>;
-  static constexpr bool is_shared = std::same_as<Points, Shared<Given>>;
-  static constexpr bool has_data = !std::same_as<D, NoData>;
   static constexpr bool lifts = takes_lifted<F, Dual<S>, P, D>();
   using Bound = std::conditional_t<has_data, std::conditional_t<lifts, WithLiftedDatum<F, D>, WithDatum<F, D>>, F&>;
   using Alone = Chunked<automatic, std::remove_reference_t<Bound>, P>;
@@ -108,7 +106,6 @@ template <class F, class Points, class Data, class Arch = NativeArch> class Prob
 
  public:
   using T = typename Alone::Primal;
-  using L = Lanes<std::conditional_t<SimdElement<T>, T, double>, 1, Arch>;
   using Output = typename Alone::Output;
 
   static constexpr bool is_traceable = SimdElement<T> && !Concrete<F> && (lifts || !has_data);
@@ -129,6 +126,9 @@ template <class F, class Points, class Data, class Arch = NativeArch> class Prob
     }
   }
 
+  [[nodiscard]] F& function() const { return *f_; }
+  [[nodiscard]] const Points& points() const { return *points_; }
+  [[nodiscard]] const Data& data() const { return *data_; }
   [[nodiscard]] std::size_t count() const { return count_; }
   [[nodiscard]] std::size_t inputs() const { return extent == dynamic ? inputs_ : extent; }
   [[nodiscard]] std::size_t outputs() const {
@@ -146,59 +146,23 @@ template <class F, class Points, class Data, class Arch = NativeArch> class Prob
     }
   }
 
-  [[gnu::noinline]] void alone(std::size_t p, const Destination<T>& to) const {
-    with_jacobian(p, [&](const auto& result) FLUXION_CONDUIT_LAMBDA {
-      check_outputs(length(result.value));
-      const auto slopes = strided(result.jacobian);
-      for (std::size_t i = 0; i < outputs(); ++i) {
-        to.values[i * to.value_step] = at(result.value, i);
-        for (std::size_t j = 0; j < inputs(); ++j) to.slopes(i, j) = slopes(i, j);
-      }
-    });
+  [[gnu::noinline]] void alone(std::size_t first, std::size_t end, const Layout<T> layout) const {
+    for (std::size_t p = first; p < end; ++p) {
+      with_jacobian(p, [&](const auto& result) FLUXION_CONDUIT_LAMBDA {
+        check_outputs(length(result.value));
+        const auto slopes = strided(result.jacobian);
+        const Destination<T> to = layout.at(p);
+        for (std::size_t i = 0; i < outputs(); ++i) {
+          to.values[i * to.value_step] = at(result.value, i);
+          for (std::size_t j = 0; j < inputs(); ++j) to.slopes(i, j) = slopes(i, j);
+        }
+      });
+    }
   }
 
-  // How many numbers differ from point to point: the datum's, then the point's.
-  [[nodiscard]] std::size_t varying() const { return datum_size<D> + (is_shared ? 0 : inputs()); }
-
-  // Those of the points index(0), index(1), and so on, into a block's registers.
-  template <class Index> void gather(L* to, const Index& index) const {
-    if constexpr (has_data) transpose<datum_size<D>>(to, datum_size<D>, *data_, index);
-    if constexpr (!is_shared) transpose<extent>(to + datum_size<D> * block_registers<L>, inputs(), *points_, index);
-  }
-
-  // Appends the path of point p to `wires`, in the order of Paths.
-  void trace(std::size_t p, Trace<L>& trace, std::vector<Wire>& wires) const {
-    using X = Dual<Traced<T, 1, L>, 1, Level<std::decay_t<F>>>;
-    Circuit<L>& circuit = trace.circuit;
-    const auto input = [&](const auto& value, std::size_t index) {
-      return Traced<T, 1, L>(static_cast<T>(value), trace, circuit.input(index));
-    };
-    const auto seeded = [&](std::size_t j) {
-      const T value = static_cast<T>(entry_of((*points_)[p], j));
-      return X(is_shared ? Traced<T, 1, L>(value) : input(value, datum_size<D> + j),
-               Traced<T, 1, L>(1, trace, circuit.seed(j)));
-    };
-    const auto collect = [&](const auto& outputs) {
-      check_outputs(length(outputs));
-      wires.push_back(trace.on_path);
-      for (const auto& output : outputs) {
-        const X y = as_output<X>(output);
-        const Wire value = y.primal().wire_in(trace);
-        const Wire tangent = y.tangent().is_absent() ? Circuit<L>::zero : y.tangent().wire_in(trace);
-        circuit.broken |= circuit.kind(value) == Gate::Kind::linear || !circuit.is_tangent(tangent);
-        wires.insert(wires.end(), {value, tangent});
-      }
-    };
-    const Claim<X> claim;
-    with_inputs<X, P, Memory::kept>(inputs(), seeded, [&](const auto& inputs) {
-      if constexpr (has_data) {
-        const auto datum = lifted_datum<X, D>([&](std::size_t i) { return input(entry_of((*data_)[p], i), i); });
-        const WithDatum<F, std::remove_const_t<decltype(datum)>> bound{f_, &datum};
-        with_outputs<P>(bound, inputs, collect);
-      } else {
-        with_outputs<P>(*f_, inputs, collect);
-      }
-    });
+  FLUXION_CONDUIT void check_outputs(std::size_t now) const {
+    if (now != outputs())
+      fail<std::length_error>("the function returned ", outputs(), " outputs at one point and ", now, " at another");
   }
 
  private:
@@ -215,11 +179,6 @@ template <class F, class Points, class Data, class Arch = NativeArch> class Prob
       with_result<T, decltype(jacobian(f, x))>([&](auto& result)
                                                    FLUXION_CONDUIT_LAMBDA { use(jacobian(f, x, result)); });
     });
-  }
-
-  FLUXION_CONDUIT void check_outputs(std::size_t now) const {
-    if (now != outputs())
-      fail<std::length_error>("the function returned ", outputs(), " outputs at one point and ", now, " at another");
   }
 
   F* f_;

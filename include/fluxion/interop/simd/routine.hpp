@@ -63,4 +63,9 @@ struct Routine {
   [[nodiscard]] bool exists() const { return !instructions.empty(); }
 };
 
+// Either may not exist. There is a backward one only where it is the faster.
+struct Routines {
+  Routine forward, backward;
+};
+
 }  // namespace fluxion::detail

@@ -2,28 +2,9 @@
 // A batch calls the user's function on duals of these.
 #pragma once
 
-#include <atomic>
-#include <thread>
-
-#include "circuit.hpp"
+#include "trace.hpp"
 
 namespace fluxion {
-namespace detail {
-
-template <class L> struct Trace {
-  Circuit<L> circuit;
-  Wire on_path;  // 1 at the points that have decided everything as the traced one has, and 0 at the others.
-  std::thread::id thread;
-  std::atomic<bool> abandoned = false;
-
-  // Once it is not, its numbers go on as constants.
-  bool is_open() {
-    if (thread != std::this_thread::get_id()) abandoned = true;
-    return !abandoned && !circuit.broken;
-  }
-};
-
-}  // namespace detail
 
 // L is the lanes that the circuit will run on. N is unused: every number type has the same template parameters.
 template <class T, std::size_t N, class L> class Traced;
@@ -38,14 +19,11 @@ template <class T, std::size_t N, class L> class Traced {
   Traced() = default;
   template <detail::ConvertsTo<T> U>
   Traced(const U& value) : value_(static_cast<T>(value)) {}  // NOLINT(*-explicit-*): as Dual.
-  Traced(T value, detail::Trace<L>& trace, detail::Wire wire) : value_(value), trace_(&trace), wire_(wire) {}
+  Traced(T value, const detail::Trace<L>& trace, detail::Wire wire)
+      : value_(value), serial_(trace.serial()), wire_(wire) {}
 
   // From here on the path holds only the points that have this very value.
-  [[nodiscard]] T primal() const {
-    if (*this == value_ && value_ == 0) static_cast<void>(static_cast<bool>(signbit(*this)));
-    if (trace_ != nullptr && (value_ != value_ || is_tangent())) trace_->abandoned = true;
-    return value_;
-  }
+  [[nodiscard]] T primal() const { return detail::Algebra<Traced>::pinned(*this); }
 
   template <class U>
     requires std::is_arithmetic_v<U>
@@ -58,11 +36,13 @@ template <class T, std::size_t N, class L> class Traced {
   }
 
   // As a tangent: whether it is zero at every point.
-  [[nodiscard]] bool is_absent() const { return trace_ == nullptr && value_ == 0 && !std::signbit(value_); }
+  [[nodiscard]] FLUXION_INLINE bool is_absent() const {
+    return serial_ == 0 && __builtin_bit_cast(typename detail::FloatBits<T>::Bits, value_) == 0;
+  }
 
-  [[nodiscard]] detail::Wire wire_in(detail::Trace<L>& trace) const {
-    if (trace_ == &trace && wire_.gate() < trace.circuit.gates.size()) return wire_;
-    trace.circuit.broken |= trace_ != nullptr;
+  [[nodiscard]] FLUXION_INLINE detail::Wire wire_in(detail::Trace<L>& trace) const {
+    if (serial_ == trace.serial()) return wire_;
+    if (serial_ != 0) detail::Trace<L>::with_serial(serial_);
     return trace.circuit.constant(value_);
   }
 
@@ -73,13 +53,9 @@ template <class T, std::size_t N, class L> class Traced {
  private:
   friend struct detail::Algebra<Traced>;
 
-  [[nodiscard]] bool is_tangent() const {
-    return trace_ != nullptr && trace_->is_open() &&
-           trace_->circuit.kind(wire_in(*trace_)) == detail::Gate::Kind::linear;
-  }
-
+  // They fit two registers.
   T value_ = 0;
-  detail::Trace<L>* trace_ = nullptr;
+  std::uint32_t serial_ = 0;
   detail::Wire wire_;
 };
 

@@ -14,14 +14,14 @@ template <class T, std::size_t N, class L> struct Algebra<Traced<T, N, L>> {
     a.wire_ = -a.wire_;
     return a;
   }
-  [[gnu::noinline]] static X add(const X& a, const X& b) {
+  [[gnu::noinline, gnu::flatten]] static X add(X a, X b) {
     return noted(a.value_ + b.value_, [](Trace<L>& t, Wire x, Wire y) { return t.circuit.add(x, y); }, a, b);
   }
-  static X subtract(const X& a, const X& b) { return add(a, negate(b)); }
-  [[gnu::noinline]] static X multiply(const X& a, const X& b) {
+  static X subtract(X a, X b) { return add(a, negate(b)); }
+  [[gnu::noinline, gnu::flatten]] static X multiply(X a, X b) {
     return noted(a.value_ * b.value_, [](Trace<L>& t, Wire x, Wire y) { return t.circuit.multiply(x, y); }, a, b);
   }
-  [[gnu::noinline]] static X divide(const X& a, const X& b) { return called(a.value_ / b.value_, {quotient<L>}, a, b); }
+  [[gnu::noinline]] static X divide(X a, X b) { return called(a.value_ / b.value_, {quotient<L>}, a, b); }
 
   template <class R, class... Args> static X apply(const R& rule, const Args&... args) {
     return applied(rule, X(args)...);
@@ -40,7 +40,7 @@ template <class T, std::size_t N, class L> struct Algebra<Traced<T, N, L>> {
   template <class Question, class... Rest>
   [[gnu::noinline]] static TracedCondition<X> ask(Question /*question*/, const X& a, const Rest&... b) {
     if constexpr (std::same_as<Question, Equal>) {
-      if (a.is_tangent() && (b.is_absent() && ...)) return {0};  // Only to skip work, so it need not be.
+      if (is_tangent(a) && (b.is_absent() && ...)) return {0};  // Only to skip work, so it need not be.
     }
     const T truth = Question::of(a.value_, b.value_...) ? 1 : 0;
     return {called(truth, {answer<L, Question, 1 + sizeof...(b)>}, a, b...)};
@@ -48,18 +48,31 @@ template <class T, std::size_t N, class L> struct Algebra<Traced<T, N, L>> {
 
   [[gnu::noinline]] static bool decide(const X& truth) {
     const bool taken = truth.value_ != 0;
-    const auto narrow = [](Trace<L>& t, Wire agrees) { return t.on_path = t.circuit.multiply(t.on_path, agrees); };
+    const auto narrow = [](Trace<L>& t, Wire agrees) {
+      t.circuit.broken |= !t.may_branch;
+      return t.on_path = t.circuit.multiply(t.on_path, agrees);
+    };
     noted(1, narrow, taken ? truth : 1 - truth);
     return taken;
   }
 
   [[gnu::noinline]] static X blend(const TracedCondition<X>& condition, const X& a, const X& b) {
     const X& chosen = condition.truth.value_ != 0 ? a : b;
-    if (condition.truth.trace_ == nullptr || (a.is_absent() && b.is_absent())) return chosen;
+    if (condition.truth.serial_ == 0 || (a.is_absent() && b.is_absent())) return chosen;
     const auto select = [&](Trace<L>& t, Wire truth, Wire x, Wire y) {
       return t.circuit.select(truth, a.is_absent() ? C::zero : x, b.is_absent() ? C::zero : y);
     };
     return noted(chosen.value_, select, condition.truth, a, b);
+  }
+
+  [[gnu::noinline]] static T pinned(X x) {
+    if (x == x.value_ && x.value_ == 0) decide(signbit(x).truth);
+    const auto refuse = [](Trace<L>& t, Wire wire) {
+      t.circuit.broken = true;
+      return wire;
+    };
+    if (IsNan::of(x.value_) || is_tangent(x)) noted(0, refuse, x);
+    return x.value_;
   }
 
   static constexpr std::size_t size = 0;
@@ -70,19 +83,24 @@ template <class T, std::size_t N, class L> struct Algebra<Traced<T, N, L>> {
   template <class Derivatives> static X assemble(const T& primal, const Derivatives& /*at*/) { return primal; }
 
  private:
+  static bool is_tangent(X x) {
+    const Trace<L>* const trace = x.serial_ == 0 ? nullptr : Trace<L>::with_serial(x.serial_);
+    return trace != nullptr && trace->circuit.is_tangent(x.wire_);
+  }
+
   // The number with this value, whose wire is build(trace, the operands' wires).
-  template <class Build, class... Operands> static X noted(T value, const Build& build, const Operands&... operands) {
-    Trace<L>* trace = nullptr;
-    ((trace = trace == nullptr ? operands.trace_ : trace), ...);
-    if (trace == nullptr || !trace->is_open()) return value;
+  template <class Build, class... Operands> static X noted(T value, const Build& build, Operands... operands) {
+    const std::uint32_t serial = std::max({operands.serial_...});
+    Trace<L>* const trace = serial == 0 ? nullptr : Trace<L>::with_serial(serial);
+    if (trace == nullptr) return value;
     return X(value, *trace, build(*trace, operands.wire_in(*trace)...));
   }
 
-  template <class... Operands> static X called(T value, const Kernel<L>& kernel, const Operands&... operands) {
+  template <class... Operands> static X called(T value, const Kernel<L>& kernel, Operands... operands) {
     return noted(value, [&](Trace<L>& t, auto... wires) { return t.circuit.call(kernel, wires...); }, operands...);
   }
 
-  template <class R, class... Operands> [[gnu::noinline]] static X applied(const R& rule, const Operands&... operands) {
+  template <class R, class... Operands> [[gnu::noinline]] static X applied(const R& rule, Operands... operands) {
     const T value = chain(rule, operands.value_...);
     if constexpr (std::same_as<R, rules::SmallPower>) {
       return rule.value(operands...);

@@ -6,14 +6,6 @@
 
 namespace fluxion::detail {
 
-template <class C> FLUXION_CONDUIT decltype(auto) entry_of(const C& numbers, [[maybe_unused]] std::size_t i) {
-  if constexpr (Real<C>) {
-    return (numbers);
-  } else {
-    return at(numbers, i);
-  }
-}
-
 template <class C, class T>
 concept ContiguousOf =
     Point<C> && std::same_as<Element<C>, T> && std::contiguous_iterator<decltype(first_of(std::declval<const C&>()))>;
@@ -65,23 +57,32 @@ template <class L> struct Transposer {
   }
 };
 
-// The first `size` entries of rows[index(0)], rows[index(1)], and so on.
-template <std::size_t Extent, class L, class Rows, class Index>
-[[gnu::flatten]] void transpose(L* to, std::size_t size, const Rows& rows, const Index& index) {
-  using T = typename L::Primal;
-  constexpr std::size_t registers = block_registers<L>;
-  constexpr std::size_t side = Transposer<L>::side;
-  const std::size_t count = Extent == dynamic ? size : Extent;
-  for (std::size_t r = 0; r < registers; ++r) {
-    const auto row = [&](std::size_t lane) -> decltype(auto) { return rows[index(r * L::width + lane)]; };
-    std::size_t j = 0;
-    if constexpr (std::is_reference_v<decltype(row(0))> && ContiguousOf<std::remove_cvref_t<decltype(row(0))>, T>) {
-      for (; j + side <= count; j += side)
-        Transposer<L>::square(to + j * registers + r, [&](std::size_t lane) { return &at(row(lane), j); });
-    }
-    for (; j < count; ++j)
-      to[j * registers + r] = L::gather([&](std::size_t lane) { return static_cast<T>(entry_of(row(lane), j)); });
+// Entry j of rows[point(0)], rows[point(1)], and so on.
+template <class L, class Rows, class PointAt>
+FLUXION_INLINE void gather_entry(L* to, std::size_t j, const Rows& rows, const PointAt& point) {
+  for (std::size_t r = 0; r < block_registers<L>; ++r) {
+    to[j * block_registers<L> + r] = L::gather(
+        [&](std::size_t lane) { return static_cast<Scalar<L>>(entry_of(rows[point(r * L::width + lane)], j)); });
   }
+}
+
+// The first `size` entries of the rows from `first` on.
+template <class L, class Rows>
+[[gnu::flatten]] inline void transpose(L* to, std::size_t size, const Rows& rows, std::size_t first) {
+  constexpr std::size_t side = Transposer<L>::side;
+  std::size_t done = 0;
+  if constexpr (std::is_reference_v<decltype(rows[0])> &&
+                ContiguousOf<std::remove_cvref_t<decltype(rows[0])>, Scalar<L>>) {
+    done = size / side * side;
+    for (std::size_t r = 0; done > 0 && r < block_registers<L>; ++r) {
+      const auto starts = [&]<std::size_t... I>(std::index_sequence<I...> /*indices*/) {
+        return std::array{&at(rows[first + r * L::width + I], 0)...};
+      }(std::make_index_sequence<L::width>{});
+      for (std::size_t j = 0; j < done; j += side)
+        Transposer<L>::square(to + j * block_registers<L> + r, [&](std::size_t lane) { return starts[lane] + j; });
+    }
+  }
+  for (std::size_t j = done; j < size; ++j) gather_entry(to, j, rows, [&](std::size_t lane) { return first + lane; });
 }
 
 }  // namespace fluxion::detail

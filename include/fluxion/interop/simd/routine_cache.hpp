@@ -6,11 +6,6 @@
 
 namespace fluxion::detail {
 
-// Either may not exist. There is a backward one only where it is the faster.
-struct Routines {
-  Routine forward, backward;
-};
-
 template <class L> class RoutineCache {
  public:
   // Valid until the next call. It depends on the arguments alone, so that no result depends on earlier calls.
