@@ -46,8 +46,8 @@ template <class L> class Machine {
     return {results.data(), row, {results.data() + block_size<L>, row, block_size<L>}};
   }
 
-  // Returns true only if every result is finite.
-  [[gnu::noinline, gnu::flatten]] bool run(const Destination<T>& to) {
+  // Returns true only if every result is finite. The slopes of a later block, `ahead` of these, are fetched meanwhile.
+  [[gnu::noinline, gnu::flatten]] bool run(const Destination<T>& to, std::size_t ahead = 0) {
     L* const memory = memory_->numbers.data();
     Accumulator held;
     clear(held);
@@ -68,7 +68,7 @@ template <class L> class Machine {
         FLUXION_64_CASES(128)
         FLUXION_64_CASES(192)
         case Instruction::put:
-          total += put(held, to.at(now->x, now->y));
+          total += put(held, to.at(now->x, now->y), now->y == 0 ? 0 : ahead);
           continue;
         case Instruction::call:
           call(now++, memory);
@@ -129,11 +129,12 @@ template <class L> class Machine {
   }
 
   // Returns a sum, which is finite only if each term is.
-  FLUXION_INLINE static Batch put(const Accumulator& held, T* to) {
+  FLUXION_INLINE static Batch put(const Accumulator& held, T* to, std::size_t ahead) {
     Batch sum = held.of[0];
     FLUXION_UNROLL
     for (std::size_t r = 0; r < registers; ++r) {
       held.of[r].store_unaligned(to + r * L::width);
+      if (r * sizeof(L) % 64 == 0) __builtin_prefetch(to + r * L::width + ahead, 0, 2);
       if (r > 0) sum += held.of[r];
     }
     return sum;
