@@ -16,8 +16,9 @@ namespace detail {
 // The narrowest chunk that needs no more passes than the widest: 13 directions at most 8 at a time are 7 + 6.
 constexpr std::size_t balanced(std::size_t directions, std::size_t widest) {
   if (directions == dynamic) return widest;
+  if (directions <= widest) return directions == 0 ? 1 : directions;
   const std::size_t passes = (directions + widest - 1) / widest;
-  return passes == 0 ? 1 : (directions + passes - 1) / passes;
+  return (directions + passes - 1) / passes;
 }
 
 template <std::size_t Width, class T, class P> constexpr std::size_t chunk_width() {

@@ -31,6 +31,18 @@ inline void check_same_outputs(std::size_t before, std::size_t now) {
     fail<std::length_error>("the function returned ", before, " outputs in one pass and ", now, " in the next");
 }
 
+// Whole blocks where that is cheap: a vector load would have to wait for the store of a single tangent.
+template <class X> FLUXION_CONDUIT void seed(X& constant, std::size_t direction) {
+  if constexpr (Algebra<X>::optimistic) {
+    static constexpr auto units = []<std::size_t... I>(std::index_sequence<I...> /*indices*/) {
+      return std::array{X::variable(-0.0, I)...};
+    }(std::make_index_sequence<X::directions>{});
+    constant = units[direction] + constant.primal();
+  } else {
+    constant.set_tangent(direction, typename X::Primal(1));
+  }
+}
+
 template <class Result> struct AllColumns {
   Result* result;
   std::size_t begin = 0, end = dynamic;  // The columns to fill. Column 0 brings the value and sizes the result.
@@ -66,10 +78,12 @@ template <class Result> struct AllColumns {
       const auto passes = [&](auto& inputs) {
         const std::size_t step = balanced(size, width);
         for (std::size_t first = begin; first == 0 || (first < size && first < end); first += step) {
-          const std::size_t count = size - first < step ? size - first : step;
-          for (std::size_t k = 0; k < count; ++k) at(inputs, first + k).set_tangent(k, T(1));
-          pass(inputs, first, count);
-          for (std::size_t k = 0; k < count; ++k) at(inputs, first + k) = T(at(inputs, first + k).primal());
+          const std::size_t left = (size < end ? size : end) - first;
+          const std::size_t count = left < step ? left : step;
+          for (std::size_t k = 0; k < count; ++k) seed(at(inputs, first + k), k);
+          if (pass(inputs, first, count)) return true;
+          for (std::size_t k = 0; count < left && k < count; ++k)
+            at(inputs, first + k) = T(at(inputs, first + k).primal());
         }
         return false;
       };
@@ -81,16 +95,45 @@ template <class Result> struct AllColumns {
 template <std::size_t Width, class F, class P, class T = Common<Element<P>>, std::size_t N = chunk_width<Width, T, P>()>
 using Chunked = Forward<F, T, P, N, Kind<P>::extent <= N>;
 
-template <class T, std::size_t N, class Tag> using WideDual = Dual<T, N, Wide<Tag>>;
+template <class X, Memory M, class Job, class F, class P>
+[[gnu::noinline]] void run_apart(const Job& job, F& f, const P& x) {
+  job.template run<X, M>(f, x);
+}
 
-// Calls `use` with the driver that suits x: for many inputs, one with wide chunks that skip constants.
+// For a point that is not small: chunks of `Width` without the guard of products, or else wide ones that skip
+// constants.
+template <class F, class T, std::size_t Width> struct Unbounded {
+  using Guarded = Dual<T, 32, Wide<Level<std::decay_t<F>>>>;
+  using X = std::conditional_t<Width == automatic, Guarded, Dual<T, Width, Optimistic<Level<std::decay_t<F>>>>>;
+
+  template <Memory M, class Job, class P> static void run(const Job& job, F& f, const P& x) {
+    const Claim<Guarded> claim;
+    if constexpr (Width != automatic) {
+      const auto attempt = [&](const auto& function)
+                               FLUXION_CONDUIT_LAMBDA { return job.template run<X, M>(function, x); };
+      if (!flattened<false>(f, attempt)) return;
+    }
+    run_apart<Guarded, M>(job, f, x);
+  }
+};
+
+// Calls `use` with the driver that suits x.
 template <std::size_t Width, class F, class P, class Use> FLUXION_CONDUIT void with_chunks(const P& x, const Use& use) {
   using T = Common<Element<P>>;
   if constexpr (Width == automatic && SimdElement<T> && !Concrete<F> && !is_small<P>) {
-    constexpr std::size_t wide = 32;
-    if (length(x) > wide / 2) return use(Forward<F, T, P, wide, false, WideDual, wide>{});
+    // An expression's numbers should fit the registers. The narrower those are, the later a wide chunk pays.
+    constexpr std::size_t medium = register_bytes > 16 ? 12 : 8;
+    constexpr std::size_t most_in_medium = register_bytes > 16 ? 24 : 32;
+    if constexpr (Kind<P>::extent == dynamic) {
+      if (length(x) <= 4) return use(Unbounded<F, T, 4>{});
+    }
+    if constexpr (Kind<P>::extent == dynamic || Kind<P>::extent <= most_in_medium) {
+      if (length(x) <= most_in_medium) return use(Unbounded<F, T, medium>{});
+    }
+    use(Unbounded<F, T, automatic>{});
+  } else {
+    use(Chunked<Width, F, P>{});
   }
-  use(Chunked<Width, F, P>{});
 }
 
 template <class Driver, class P> struct GradientOf {

@@ -75,8 +75,15 @@ template <class T, std::size_t N, class Tag> struct Algebra<Dual<T, N, Tag>> {
   FLUXION_INLINE static constexpr X divide(const X& a, const X& b) {
     T v = a.primal_ / b.primal_;
     if (idle(a, b)) return v;
-    Tangents tangents = divided(a.tangents_ - multiplied(b.tangents_, v), b.primal_);
-    return X(static_cast<Tangents&&>(tangents), static_cast<T&&>(v));
+    if constexpr (std::floating_point<T>) {
+      const T inverse = 1 / b.primal_;
+      if (normal_bits(optimistic ? inverse : inverse + 0 * v)) [[likely]]  // 0 v is NaN unless v is finite.
+        return X(Tangents::scaled_difference(a.tangents_, b.tangents_, v, inverse), v);
+      return X((a.tangents_ - b.tangents_.times_any(v)).over_any(b.primal_), v);
+    } else {
+      Tangents tangents = divided(a.tangents_ - multiplied(b.tangents_, v), b.primal_);
+      return X(static_cast<Tangents&&>(tangents), static_cast<T&&>(v));
+    }
   }
   template <class C> FLUXION_INLINE static constexpr X divide(const X& a, const C& b) {
     if (idle(a)) return T(a.primal_ / b);

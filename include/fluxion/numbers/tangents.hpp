@@ -13,7 +13,7 @@ namespace fluxion::detail {
 template <class T, std::size_t N>
 inline constexpr std::size_t padding = SimdElement<T> && N > 1 ? (N * sizeof(T) <= 16 ? 16 : 32) / sizeof(T) : 1;
 
-template <class T, std::size_t N, std::size_t Unit = padding<T, N>, std::size_t MostUnrolled = 16> class Tangents {
+template <class T, std::size_t N, std::size_t Unit = padding<T, N>, std::size_t MostUnrolled = 32> class Tangents {
  public:
   static constexpr std::size_t width = FLUXION_SIMD && Unit > 1 ? Unit / (Unit * sizeof(T) > register_bytes ? 2 : 1)
                                                                 : 1;
@@ -77,6 +77,12 @@ template <class T, std::size_t N, std::size_t Unit = padding<T, N>, std::size_t 
   // a s + b t, for finite factors.
   FLUXION_INLINE static constexpr Tangents combination(const Tangents& a, const T& s, const Tangents& b, const T& t) {
     return map([&](const Part& x, const Part& y) FLUXION_INLINE_LAMBDA { return x * s + y * t; }, a, b);
+  }
+
+  // (a - b s) t, likewise.
+  FLUXION_INLINE static constexpr Tangents scaled_difference(const Tangents& a, const Tangents& b, const T& s,
+                                                             const T& t) {
+    return map([&](const Part& x, const Part& y) FLUXION_INLINE_LAMBDA { return (x - y * s) * t; }, a, b);
   }
 
   template <class Condition>

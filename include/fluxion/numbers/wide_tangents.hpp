@@ -74,6 +74,12 @@ template <class T, std::size_t N> class WideTangents {
     return result;
   }
 
+  FLUXION_INLINE static WideTangents scaled_difference(const WideTangents& a, const WideTangents& b, T s, T t) {
+    if (!a.live_ || !b.live_)
+      return a.live_ ? a.times_finite(t) : b.map([&](const Part& y) FLUXION_INLINE_LAMBDA { return y * -s * t; });
+    return a.map([&](const Part& x, const Part& y) FLUXION_INLINE_LAMBDA { return (x - y * s) * t; }, b);
+  }
+
   [[nodiscard]] FLUXION_INLINE WideTangents times_finite(T factor) const {
     return map([&](const Part& x) FLUXION_INLINE_LAMBDA { return x * factor; });
   }
@@ -93,11 +99,12 @@ template <class T, std::size_t N> class WideTangents {
     for (std::size_t k = 0; k < Values::count; ++k) values_.blocks[k] = f(inputs.values_.blocks[k]...);
   }
 
-  template <class F> [[nodiscard]] FLUXION_INLINE WideTangents map(const F& f) const {
+  template <class F, class... Others>
+  [[nodiscard]] FLUXION_INLINE WideTangents map(const F& f, const Others&... others) const {
     WideTangents result;
     result.live_ = live_;
     if (live_) [[unlikely]]
-      result.fill(f, *this);
+      result.fill(f, *this, others...);
     return result;
   }
 
