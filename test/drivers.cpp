@@ -95,6 +95,13 @@ TEST_CASE("the chunk width does not change a result at a pole") {
     CHECK(fluxion::gradient(f, x).gradient == want);
     CHECK(fluxion::gradient<1>(f, x).gradient == want);
     CHECK(std::ranges::equal(fluxion::gradient(f, std::vector{x[0], x[1]}).gradient, want));
+    for (const std::size_t size : {9U, 20U, 70U}) {
+      std::vector<double> padded(size);
+      std::ranges::copy(x, padded.end() - 2);
+      const auto last = [&](const auto& p) { return f(std::array{p[size - 2], p[size - 1]}); };
+      const auto gradient = fluxion::gradient(last, padded).gradient;
+      CHECK((gradient[0] == 0 && gradient[size - 2] == want[0] && gradient[size - 1] == want[1]));
+    }
     CHECK(fluxion::jvp(f, x, std::array{1, 0}).derivative == want[0]);
   };
   check([](const auto& p) { return log(p[1]); }, {0, inf});

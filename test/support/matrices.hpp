@@ -48,7 +48,7 @@ inline constexpr std::array couplings{0.7, 1e-12, 0.0};
 
 template <class Move> void check_products(Move& move) {
   using M = Eigen::MatrixX<typename Move::Number>;
-  for (const Eigen::Index n : {3, 18}) {
+  for (const Eigen::Index n : {3, 25}) {
     const M a = moving_matrix(move, n, n + 1, 0.7);
     const M b = moving_matrix(move, n + 1, n + 2, 0.0);
     const auto plain = fluxion::detail::primals(a);

@@ -98,10 +98,11 @@ template <Real T, std::size_t N, class Tag> class Dual {
   using Tangents = typename detail::Storage<T, N, Tag>::type;
 
   FLUXION_INLINE constexpr Dual(Tangents&& tangents, T primal)
-      : primal_(static_cast<T&&>(primal)), tangents_(tangents.taken()) {}
+      : tangents_(tangents.taken()), primal_(static_cast<T&&>(primal)) {}
 
-  T primal_{};
+  // In this order a copy's loads match the stores that came before them, and so need not wait for the cache.
   Tangents tangents_ = Tangents::zero();
+  T primal_{};
 };
 
 template <Real T, Real D> Dual(T, D) -> Dual<Common<T, D>>;

@@ -71,6 +71,15 @@ template <class T, std::size_t N, class Tag> struct Algebra<Dual<T, N, Tag>> {
     return X(multiplied(a.tangents_, b), a.primal_ * b);
   }
 
+  // Right only if the primal comes out finite. So is a sum of these, which one test then covers.
+  FLUXION_INLINE static X unguarded_product(const X& a, const X& b) {
+    return X(Tangents::combination(a.tangents_, b.primal_, b.tangents_, a.primal_), a.primal_ * b.primal_);
+  }
+  FLUXION_INLINE static X unguarded_product(const X& a, const T& b) {
+    return X(a.tangents_.times_finite(b), a.primal_ * b);
+  }
+  FLUXION_INLINE static X unguarded_product(const T& a, const X& b) { return unguarded_product(b, a); }
+
   // d(a / b) = (da - v db) / b, which has no b^2 to overflow. The primal is a true division: 49 * (1/49) is not 1.
   FLUXION_INLINE static constexpr X divide(const X& a, const X& b) {
     T v = a.primal_ / b.primal_;
@@ -127,7 +136,8 @@ template <class T, std::size_t N, class Tag> struct Algebra<Dual<T, N, Tag>> {
     return X(Tangents::blend(condition, a.tangents_, b.tangents_), Algebra<T>::blend(condition, a.primal_, b.primal_));
   }
 
-  FLUXION_INLINE static constexpr X copy(const X& x) { return X(x.tangents_.copy(), x.primal_); }
+  FLUXION_INLINE static constexpr X on_primal(const X& x, const T& primal) { return X(x.tangents_.copy(), primal); }
+  FLUXION_INLINE static constexpr X copy(const X& x) { return on_primal(x, x.primal_); }
   FLUXION_INLINE static constexpr const Tangents& tangents(const X& x) { return x.tangents_; }
 
  private:

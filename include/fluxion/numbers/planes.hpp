@@ -40,7 +40,9 @@ template <Number X> inline constexpr bool has_planes<X> = !is_recorded<X> && has
 
 // The derivatives of x on another primal.
 template <Number X> X with_primal(const X& x, const Scalar<X>& value) {
-  if constexpr (has_planes<X>) {
+  if constexpr (Plain<typename X::Primal> && requires { Algebra<X>::on_primal(x, value); }) {
+    return Algebra<X>::on_primal(x, value);
+  } else if constexpr (has_planes<X>) {
     return Parts<X>::make([&](std::size_t part) { return part == 0 ? value : Parts<X>::get(x, part); });
   } else {
     return x - fluxion::primal(x) + value;

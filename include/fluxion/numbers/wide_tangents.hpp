@@ -108,8 +108,8 @@ template <class T, std::size_t N> class WideTangents {
     return result;
   }
 
-  bool live_ = false;
   Values values_;
+  bool live_ = false;
 };
 
 template <class T, std::size_t N, class Tag> struct Storage {

@@ -71,6 +71,12 @@ class PartialPivLU<FLUXION_PIVOTED(M)>
                                         this->plain_.determinant());
   }
 
+  template <class Plain, class B> static void substitute(const Plain& lu, B& b) {
+    b = B(lu.permutationP() * b);
+    fluxion::detail::substitute<UnitLower>(lu.matrixLU(), b);
+    fluxion::detail::substitute<Upper>(lu.matrixLU(), b);
+  }
+
   [[nodiscard]] auto factorise() const {
     typename PartialPivLU::Dense lu = permutationP() * this->matrix_;
     for (Index k = 0, rest = lu.rows() - 1; rest > 0; ++k, --rest) {
@@ -88,6 +94,11 @@ class LLT<M, UpLo> : public fluxion::detail::Cholesky<Eigen::LLT, M, UpLo> {
   using LLT::Cholesky::Cholesky;
 
   [[nodiscard]] const auto& matrixLLT() const { return this->factors().matrixLLT(); }
+
+  template <class Plain, class B> static void substitute(const Plain& llt, B& b) {
+    fluxion::detail::substitute<Lower>(llt.matrixL().nestedExpression(), b);
+    fluxion::detail::substitute<Upper>(llt.matrixU().nestedExpression(), b);
+  }
 };
 
 template <class M, int UpLo>

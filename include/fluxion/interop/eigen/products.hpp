@@ -2,6 +2,7 @@
 #pragma once
 
 #include "planes.hpp"
+#include "row_times_column.hpp"
 
 namespace fluxion::detail {
 
@@ -33,14 +34,24 @@ Eigen::MatrixX<Scalar<X>> product_planes(const PlanesA& a, const PlanesB& b, Eig
   return c;
 }
 
+template <class X, class A, class B, class Use>
+[[gnu::flatten]] void with_entries(const A& a, const B& b, const Use& use) {
+  const auto entry = [&](Eigen::Index i, Eigen::Index j) { return row_times_column<X>(a, i, b, j, 0, a.cols()); };
+  use(Like<X, A, A::RowsAtCompileTime, B::ColsAtCompileTime>::NullaryExpr(a.rows(), b.cols(), entry));
+}
+
+// The size from which plain kernels on planes are faster than loops on the numbers.
+template <class X> inline constexpr Eigen::Index planes_pay_from = HardwareDual<X> ? 128 : 24;
+
 // Calls `use` with a b as an expression.
 template <class X, class A, class B, class Use> void with_product(const A& a, const B& b, const Use& use) {
   using Left = typename A::Scalar;
   using Right = typename B::Scalar;
   constexpr bool linear = Plain<Left> || Plain<Right> || Parts<X>::order == 1;
-  if constexpr (Planar<Eigen::MatrixX<X>> && linear && Real<Left> && Real<Right> && A::RowsAtCompileTime != 1 &&
-                B::ColsAtCompileTime != 1) {
-    constexpr Eigen::Index worthwhile = 16;
+  constexpr Eigen::Index worthwhile = planes_pay_from<X>;
+  constexpr auto may_reach = [](int size) { return size == Eigen::Dynamic || size >= worthwhile; };
+  if constexpr (Planar<Eigen::MatrixX<X>> && linear && Real<Left> && Real<Right> && may_reach(A::RowsAtCompileTime) &&
+                may_reach(B::ColsAtCompileTime)) {
     if (a.rows() >= worthwhile && a.cols() >= worthwhile && b.cols() >= worthwhile) {
       const Eigen::MatrixX<Scalar<X>> left = planes<0>(a).template cast<Scalar<X>>();
       const Eigen::MatrixX<Scalar<X>> right = planes<0>(b).template cast<Scalar<X>>();
@@ -51,7 +62,7 @@ template <class X, class A, class B, class Use> void with_product(const A& a, co
   }
   // By rows of a, each sum stays in registers. By columns, a large a is read in the order of its memory.
   constexpr bool by_rows = A::IsRowMajor || A::SizeAtCompileTime != Eigen::Dynamic;
-  if (by_rows || a.size() < 1024) return use(a.lazyProduct(b));
+  if (by_rows || a.size() < 16384) return with_entries<X>(a, b, use);
   if constexpr (!by_rows) {
     Like<X, A, A::RowsAtCompileTime, B::ColsAtCompileTime> c;
     c.setZero(a.rows(), b.cols());
@@ -104,6 +115,7 @@ namespace Eigen::internal {
     requires fluxion::detail::EitherCarrying<Lhs, Rhs> \
   struct generic_product_impl<Lhs, Rhs, LhsShape, RhsShape, Kind> : fluxion::detail::DenseProduct<Lhs, Rhs> {};
 
+FLUXION_DENSE_PRODUCT(CoeffBasedProductMode)
 FLUXION_DENSE_PRODUCT(GemmProduct)
 FLUXION_DENSE_PRODUCT(GemvProduct)
 FLUXION_SHAPED_PRODUCT(TriangularShape, DenseShape)

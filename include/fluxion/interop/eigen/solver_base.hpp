@@ -113,10 +113,24 @@ template <class Derived, class M, class PlainSolver, Solution Kind> class Primal
   PlainSolver plain_;
 
  private:
+  // For a small system, taking the duals apart into planes would cost more than the solve.
+  template <class Result> [[nodiscard]] Result substituted(Result x) const {
+    PlainOf<Result> primal = primals(x);
+    Derived::substitute(plain_, primal);
+    DenseProduct<Dense, PlainOf<Result>>::subTo(x, matrix_, primal);
+    Derived::substitute(plain_, x);
+    for (Index k = 0; k < x.size(); ++k) x(k) = with_primal(x(k), primal(k));
+    return x;
+  }
+
   // Not inlined, so that a flattened driver does not swallow a whole decomposition.
   template <bool Transpose, class B> [[nodiscard, gnu::noinline]] auto solve_for(const Eigen::MatrixBase<B>& b) const {
-    const Like<Scalar, B> rhs = b.template cast<Scalar>();
     using Result = Like<Scalar, B, Transpose ? M::RowsAtCompileTime : M::ColsAtCompileTime>;
+    if constexpr (!Transpose && HardwareDual<Scalar> && requires(Result x) { Derived::substitute(plain_, x); }) {
+      eigen_assert(b.rows() == rows());
+      if (rows() < planes_pay_from<Scalar>) return substituted(Result(b.template cast<Scalar>()));
+    }
+    const Like<Scalar, B> rhs = b.template cast<Scalar>();
     const auto forward = [&](const auto& plain) { return plain_.solve(plain).eval(); };
     const auto backward = [&](const auto& plain) { return plain_.transpose().solve(plain).eval(); };
     if constexpr (Transpose) {
@@ -149,7 +163,10 @@ class FactorisingSolver : public PrimalSolver<Derived, M, PlainSolver, Kind> {
  private:
   template <class Input> [[gnu::noinline]] void decompose(const Input& a) {
     this->matrix_ = a;
-    if constexpr (View != 0) this->matrix_ = this->matrix_.template selfadjointView<View>().toDenseMatrix();
+    if constexpr (View != 0) {
+      constexpr int other_side = View == Eigen::Lower ? Eigen::StrictlyUpper : Eigen::StrictlyLower;
+      this->matrix_.template triangularView<other_side>() = this->matrix_.transpose();
+    }
     this->plain_.compute(primals(this->matrix_));
     factors_ = {};
   }

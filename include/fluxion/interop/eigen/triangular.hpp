@@ -5,15 +5,16 @@
 
 namespace fluxion::detail {
 
-template <int Mode, class A, class B> void substitute(const A& a, B&& b) {
+template <int Mode, class A, class B> [[gnu::flatten]] void substitute(const A& a, B&& b) {
+  using X = typename std::remove_cvref_t<B>::Scalar;
   constexpr bool lower = (Mode & Eigen::Lower) != 0;
   const Eigen::Index n = a.rows();
-  for (Eigen::Index j = 0; j < b.cols(); ++j) {
-    for (Eigen::Index step = 0; step < n; ++step) {
-      const Eigen::Index k = lower ? step : n - 1 - step;
-      if constexpr ((Mode & Eigen::UnitDiag) == 0) b.coeffRef(k, j) /= a.coeff(k, k);
-      const auto known = b.coeff(k, j);
-      for (Eigen::Index i = lower ? k + 1 : 0; i < (lower ? n : k); ++i) b.coeffRef(i, j) -= a.coeff(i, k) * known;
+  for (Eigen::Index step = 0; step < n; ++step) {
+    const Eigen::Index k = lower ? step : n - 1 - step;
+    for (Eigen::Index j = 0; j < b.cols(); ++j) {
+      X rest = b.coeff(k, j) - row_times_column<X>(a, k, b, j, lower ? 0 : k + 1, lower ? k : n);
+      if constexpr ((Mode & Eigen::UnitDiag) == 0) rest /= a.coeff(k, k);
+      b.coeffRef(k, j) = rest;
     }
   }
 }
@@ -21,7 +22,7 @@ template <int Mode, class A, class B> void substitute(const A& a, B&& b) {
 template <int Mode, class A, class B> void solve_triangular(const A& a, B&& b) {
   using Rhs = std::remove_cvref_t<B>;
   if constexpr (Planar<Rhs> && Real<typename A::Scalar> && Rhs::ColsAtCompileTime != 1) {
-    constexpr Eigen::Index worthwhile = 32;
+    constexpr Eigen::Index worthwhile = planes_pay_from<typename Rhs::Scalar>;
     if (b.rows() >= worthwhile && b.cols() >= worthwhile) {
       using Result = Eigen::MatrixX<typename Rhs::Scalar>;
       const Eigen::MatrixX<typename A::Scalar> dense = a.template triangularView<Mode>();
