@@ -2,7 +2,7 @@
 #pragma once
 
 #include <map>
-#include <tuple>
+#include <numeric>
 
 #include "derive.hpp"
 
@@ -20,35 +20,45 @@ template <class T> struct Compiled {
   [[nodiscard]] std::size_t first_operation() const { return inputs + constants.size(); }
 };
 
+// Copies the nodes in the order of their keys, which are below `keys`. Equal ones keep their order.
+template <class Key> void counting_sort(std::span<const NodeId> from, NodeId* to, std::size_t keys, const Key& key) {
+  std::vector<NodeId> starts(keys + 1);
+  for (const NodeId node : from) ++starts[key(node) + 1];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  for (const NodeId node : from) to[starts[key(node)]++] = node;
+}
+
 // The needed operations, in an order with long runs of one kind, since choosing an operation costs more than doing it.
 // Within a window that suits the cache, they are sorted by their distance from its start.
-template <class T>
-std::vector<NodeId> schedule(const Tape<T>& tape, const std::vector<bool>& needed, std::size_t window) {
+template <class T> std::vector<NodeId> schedule(const Tape<T>& tape, const Flags& needed, std::size_t window) {
+  constexpr std::size_t kinds = 2 * (static_cast<std::size_t>(Operation::call) + 1);
+  const auto kind = [&](NodeId i) {
+    const Step& step = tape.steps[i];
+    const bool on_constant = step.operation < Operation::select && tape.steps[step.a].operation == Operation::constant;
+    return 2 * static_cast<std::size_t>(step.operation) + (on_constant ? 1 : 0);
+  };
   std::vector<NodeId> order;
+  std::vector<NodeId> by_kind;
   std::vector<NodeId> level(tape.steps.size());
+  order.reserve(level.size());
   for (std::size_t first = 0; first < level.size(); first += window) {
-    const auto start = static_cast<std::ptrdiff_t>(order.size());
+    const std::size_t start = order.size();
     NodeId last_decision = 0;
+    NodeId deepest = 0;
     for (auto i = static_cast<NodeId>(first); i < std::min(first + window, level.size()); ++i) {
       const Step& step = tape.steps[i];
       if (!needed[i] || step.operation <= Operation::constant) continue;
       // A user's rule may rely on the decisions before it.
-      if (step.operation == Operation::call && tape.callees[step.b]->source.empty()) level[i] = last_decision;
-      tape.each_operand(step,
-                        [&](NodeId operand) { level[i] = std::max(level[i], operand < first ? 0 : level[operand]); });
-      ++level[i];
+      NodeId below = step.operation == Operation::call && tape.callees[step.b]->source.empty() ? last_decision : 0;
+      tape.each_operand(step, [&](NodeId operand) { below = std::max(below, operand < first ? 0 : level[operand]); });
+      level[i] = below + 1;
+      deepest = std::max(deepest, level[i]);
       if (step.operation == Operation::expect) last_decision = std::max(last_decision, level[i]);
       order.push_back(i);
     }
-    std::sort(order.begin() + start, order.end(), [&](NodeId a, NodeId b) {
-      const auto key = [&](NodeId i) {
-        const Step& step = tape.steps[i];
-        const bool on_constant =
-            step.operation < Operation::select && tape.steps[step.a].operation == Operation::constant;
-        return std::tuple(level[i], step.operation, on_constant, i);
-      };
-      return key(a) < key(b);
-    });
+    by_kind.resize(order.size() - start);
+    counting_sort(std::span(order).subspan(start), by_kind.data(), kinds, kind);
+    counting_sort(by_kind, order.data() + start, deepest + 1, [&](NodeId i) { return level[i]; });
   }
   return order;
 }
@@ -59,11 +69,12 @@ Compiled<T> compile(Recording<T>& graph, std::span<const NodeId> inputs, std::sp
                     std::size_t window = 2048) {
   constexpr NodeId none = ~NodeId{0};
   const std::vector<Step>& steps = graph.tape.steps;
-  const std::vector<bool> needed = graph.tape.ancestors(outputs, true);
+  const Flags needed = graph.tape.ancestors(outputs, true);
   Compiled<T> program{{{}, {}, graph.tape.callees}, {}, {}, {}, inputs.size(), {}};
+  program.tape.steps.reserve(static_cast<std::size_t>(std::count(needed.begin(), needed.end(), true)) + inputs.size());
   std::vector<NodeId> place(steps.size(), none);
-  const auto add = [&](const Step& step) {
-    program.tape.steps.push_back(step);
+  const auto add = [&](const Step step) FLUXION_INLINE_LAMBDA {
+    program.tape.steps.emplace_back() = step;
     return static_cast<NodeId>(program.tape.steps.size() - 1);
   };
   for (const NodeId input : inputs) {
@@ -72,7 +83,8 @@ Compiled<T> compile(Recording<T>& graph, std::span<const NodeId> inputs, std::sp
     place[input] = add({Operation::input, static_cast<NodeId>(program.tape.steps.size())});
     if (!graph.inputs.empty()) program.names.push_back(graph.inputs[steps[input].a].name);
   }
-  graph.refuse_unfed(needed, [&](NodeId input) { return place[input] == none && graph.waiting[input]; });
+  if (!graph.inputs.empty())
+    graph.refuse_unfed(needed, [&](NodeId input) { return place[input] == none && graph.waiting[input]; });
 
   std::map<T, NodeId> equal_constants;
   for (NodeId i = 0; i < steps.size(); ++i) {

@@ -15,7 +15,7 @@ template <class T> Recording<T>& graph_of(const Node<T>& node) {
 
 // The values of the needed nodes, with the tangents that `seed(input node)` gives the inputs.
 template <class T, class Seed>
-std::vector<Dual<T>> forward_sweep(const Recording<T>& graph, const std::vector<bool>& needed, const Seed& seed) {
+std::vector<Dual<T>> forward_sweep(const Recording<T>& graph, const Flags& needed, const Seed& seed) {
   std::vector<Dual<T>> duals(graph.values.begin(), graph.values.end());
   for (NodeId i = 0; i < duals.size(); ++i) {
     const Step& step = graph.tape.steps[i];
@@ -96,7 +96,7 @@ template <class T> class Differentiator {
   }
 
   Recording<T>* graph_;
-  std::vector<bool> needed_;
+  Flags needed_;
   std::vector<S> symbols_;
 };
 

@@ -100,7 +100,7 @@ template <class T> class Emitter {
   std::set<std::string> functions;  // Those of the standard library that the body calls.
 
   Emitter(const Compiled<T>& program, const std::vector<std::string>& input_names) : tape_(&program.tape) {
-    const std::vector<bool> needed = tape_->ancestors(program.outputs, true);
+    const Flags needed = tape_->ancestors(program.outputs, true);
     for (NodeId node = 0; node < needed.size(); ++node) {
       const std::string suffix = node < input_names.size() ? word(input_names[node]) : "";
       names_.push_back((node < program.inputs ? "x" : "t") + std::to_string(node) +

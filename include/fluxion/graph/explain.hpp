@@ -44,7 +44,7 @@ template <class F, Point P> [[nodiscard]] auto explain(F&& f, const P& x) {
   using T = Common<Element<P>>;
   Recording<T> graph;
   const std::vector<NodeId> outputs = trace(graph, f, x);
-  const std::vector<bool> needed = graph.tape.ancestors(outputs, true);
+  const Flags needed = graph.tape.ancestors(outputs, true);
   // Irrational weights, so that tangents from different inputs do not cancel or tie by chance.
   const auto duals = forward_sweep(
       graph, needed, [](NodeId input) { return static_cast<T>(1 + std::fmod(std::sqrt(input + 0.3) * 977, 1)); });
@@ -55,7 +55,7 @@ template <class F, Point P> [[nodiscard]] auto explain(F&& f, const P& x) {
                      {},
                      {}};
     for (const NodeId operand : graph.tape.operands(node)) found.operands.push_back(graph.values[operand]);
-    const std::vector<bool> sources = graph.tape.ancestors({&node, 1});
+    const Flags sources = graph.tape.ancestors({&node, 1});
     for (std::size_t j = 0; j < length(x); ++j) {
       if (sources[j]) found.inputs.push_back(j);
     }

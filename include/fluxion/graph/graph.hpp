@@ -21,7 +21,7 @@ template <class T> struct Recording {
   std::string name;
   Tape<T> tape;
   std::vector<T> values;
-  std::vector<bool> waiting;  // For the feed of a placeholder.
+  Flags waiting;  // For the feed of a placeholder.
   std::vector<Input> inputs;
   bool stale = false;  // Whether an input has changed since all values were computed.
 
@@ -36,22 +36,22 @@ template <class T> struct Recording {
            inputs[tape.steps[node].a].is_placeholder;
   }
 
-  NodeId push(const Step& step, T value, bool waits = false) {
+  FLUXION_INLINE NodeId push(const Step step, T value, bool waits = false) {
     if (values.size() >= 0xffffffff || tape.lists.size() >= 0xfffffff0)
       fail<std::length_error>("a graph is limited to 2^32 nodes");
-    tape.steps.push_back(step);
+    tape.steps.emplace_back() = step;
     values.push_back(std::move(value));
     waiting.push_back(waits);
     return static_cast<NodeId>(values.size() - 1);
   }
 
-  NodeId push_operation(const Step& step) {
-    if (stale) update(std::vector(values.size(), true));
+  NodeId push_operation(const Step step) {
+    refresh();
     return waits(step) ? push(step, T(0), true) : push(step, tape.evaluate(step, values.data()));
   }
 
   // Computes the `needed` nodes anew.
-  void update(const std::vector<bool>& needed) {
+  void update(const Flags& needed) {
     for (std::size_t i = 0; i < values.size(); ++i) {
       const Step& step = tape.steps[i];
       if (!needed[i] || step.operation <= Operation::constant) continue;
@@ -60,17 +60,22 @@ template <class T> struct Recording {
       values[i] = tape.evaluate(step, values.data());
       if (step.operation == Operation::expect && values[i] == 0) branch_changed(tape, step, values.data());
     }
-    stale = stale && std::ranges::find(needed, false) != needed.end();
+    stale = stale && std::find(needed.begin(), needed.end(), false) != needed.end();
+  }
+
+  void refresh() {
+    if (stale) [[unlikely]]
+      update(Flags(values.size(), true));
   }
 
   // Makes the node's value current, or says which placeholders keep it from having one.
   const T& value(NodeId node) {
-    if (stale) update(std::vector(values.size(), true));
+    refresh();
     if (waiting[node]) refuse_unfed(tape.ancestors({&node, 1}), [&](NodeId input) { return waiting[input]; });
     return values[node];
   }
 
-  template <class Unfed> void refuse_unfed(const std::vector<bool>& needed, const Unfed& unfed) const {
+  template <class Unfed> void refuse_unfed(const Flags& needed, const Unfed& unfed) const {
     std::string names;
     for (NodeId i = 0; i < needed.size(); ++i) {
       if (needed[i] && is_placeholder(i) && unfed(i)) names += (names.empty() ? "" : ", ") + input_name(i);
@@ -125,7 +130,7 @@ template <Plain T = double> class Graph {
     std::vector<detail::NodeId> roots;
     roots.reserve(chosen.size());
     for (const Node<T>& node : chosen) roots.push_back(node.id_in(recording_));
-    std::vector<bool> fed(recording_.values.size());
+    detail::Flags fed(recording_.values.size());
     for (const Feed& feed : feeds) {
       set(feed.placeholder, feed.value);
       fed[feed.placeholder.id_in(recording_)] = true;

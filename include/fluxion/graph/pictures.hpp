@@ -36,13 +36,9 @@ template <class T> struct Ancestry {
            (has_parameter ? ' ' + graph->tape.callees[step(node).b]->parameter : "");
   }
 
-  void update() const {
-    if (graph->stale) graph->update(std::vector(needed.size(), true));
-  }
-
   Recording<T>* graph;
   NodeId root;
-  std::vector<bool> needed;
+  Flags needed;
   std::vector<NodeId> uses;
 };
 
@@ -61,7 +57,7 @@ inline int binding(Operation operation) {
 template <Plain T> [[nodiscard]] std::string tree(const Node<T>& y) {
   if (y.is_constant()) return detail::digits(y.value()) + '\n';
   const detail::Ancestry<T> nodes(y);
-  nodes.update();
+  nodes.graph->refresh();
   constexpr std::size_t deepest = 32;  // Deeper levels are numbered, so that a long chain is not a wide one.
   std::vector<std::size_t> numbers(nodes.needed.size());
   std::size_t numbered = 0;
@@ -126,7 +122,7 @@ template <Plain T> [[nodiscard]] std::string table(const Node<T>& y, const Node<
 /// Graphviz text, with each node's value and y's derivative in it.
 template <Plain T> [[nodiscard]] std::string dot(const Node<T>& y) {
   const detail::Ancestry<T> nodes(y);
-  nodes.update();
+  nodes.graph->refresh();
   const auto adjoints = nodes.graph->waiting[nodes.root] ? std::nullopt : std::optional(backward(y));
   std::string text = "digraph {\n  rankdir=LR\n  node [shape=box, style=rounded]\n";
   nodes.each([&](detail::NodeId node) {

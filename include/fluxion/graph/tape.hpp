@@ -21,6 +21,14 @@ struct Symbolic;
 template <class T> using Symbol = Recorded<T, 1, Symbolic>;
 
 using NodeId = std::uint32_t;
+// One for each node. Unlike in a std::vector<bool>, each is quick to reach.
+struct Flag {
+  bool set = false;
+  Flag(bool value = false) : set(value) {}  // NOLINT(*-explicit-*): it stands for a bool.
+  operator bool() const { return set; }     // NOLINT(*-explicit-*)
+};
+using Flags = std::vector<Flag>;
+
 inline constexpr std::size_t most_arguments = 8;
 
 // A condition has the value 0 or 1. `expect` is a decision of the recorded run: its operands must stay equal.
@@ -104,8 +112,8 @@ template <class T> struct Tape {
   }
 
   // Which nodes the roots are computed from, themselves included; with `decisions`, also what those rest on.
-  [[nodiscard]] std::vector<bool> ancestors(std::span<const NodeId> roots, bool decisions = false) const {
-    std::vector<bool> needed(steps.size());
+  [[nodiscard]] Flags ancestors(std::span<const NodeId> roots, bool decisions = false) const {
+    Flags needed(steps.size());
     for (const NodeId root : roots) needed[root] = true;
     for (std::size_t i = steps.size(); i-- > 0;) {
       if (decisions && steps[i].operation == Operation::expect) needed[i] = true;
