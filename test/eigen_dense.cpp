@@ -76,6 +76,7 @@ template <class Move> void check_determinants(Move& move) {
              (rank == 0 ? 0 : 0.3);
     });
     CHECK(same(a.determinant(), Eigen::Matrix4<X>(a).determinant(), 10));  // Fixed sizes expand by minors.
+    CHECK(same(a.fullPivLu().determinant(), Eigen::Matrix4<X>(a).determinant(), 10));
   }
 }
 

@@ -53,11 +53,46 @@ TEST_CASE("the null vector of a tall matrix has derivatives, though its singular
   CHECK((svd.singularValues()(1).tangent(0) == 0 && std::isnan(svd.singularValues()(1).tangent(1))));
 }
 
-TEST_CASE("a zero tangent survives an infinite entry in a large product") {
-  M a = M::Ones(20, 20);
-  a(0, 0) = test::inf;
-  CHECK(fluxion::is_constant(M(a * a)(0, 0)));
-  CHECK(M(a * (X::variable(1, 0) * M::Ones(20, 20)))(0, 0).tangent(1) == 0);
+TEST_CASE("large products and solves, which run on planes") {
+  test::Mover<X> move({X::variable(0, 0), X::variable(0, 1)});
+  const M a = test::moving_matrix(move, 130, 130, 0.01, 0.01);
+  const M b = test::moving_matrix(move, 130, 130, 0.02, 0.0);
+  CHECK(test::same_matrix(M(a * b), test::times(a, b)));
+  CHECK(test::same_matrix(M(a * b.col(0)), test::times(a, b.col(0))));
+  CHECK(test::same_matrix(test::times(a, a.partialPivLu().solve(b.col(0))), b.col(0)));
+  CHECK(test::same_matrix(
+      test::times(M(a.triangularView<Eigen::Lower>()), M(a.triangularView<Eigen::Lower>().solve(b))), b));
+}
+
+TEST_CASE("a zero tangent survives an infinite entry in a product, and a singular matrix in a solve") {
+  for (const Eigen::Index n : {3, 130}) {
+    M a = M::Ones(n, n);
+    const Eigen::VectorX<X> b = Eigen::VectorX<X>::Unit(n, 0) * X::variable(1, 0);
+    CHECK(a.partialPivLu().solve(b)(0).tangent(1) == 0);
+    a(0, 0) = test::inf;
+    CHECK(fluxion::is_constant(M(a * a)(0, 0)));
+    CHECK(M(a * (X::variable(1, 0) * M::Ones(n, n)))(0, 0).tangent(1) == 0);
+  }
+}
+
+TEST_CASE("the determinant of a singular complex matrix") {
+  using Z = std::complex<X>;
+  const Z t(X::variable(0, 0));
+  const Eigen::MatrixX<Z> a{{t, Z(0, 1)}, {t * X(3), Z(2, 0)}};  // Its determinant is (2 - 3i) t.
+  CHECK((a.determinant().real().tangent(0) == 2 && a.determinant().imag().tangent(0) == -3));
+  const Eigen::MatrixX<Z> b = a + Eigen::MatrixX<Z>::Identity(2, 2);
+  CHECK(test::same(Eigen::MatrixX<Z>(b * b.inverse())(1, 1).real(), X(1)));
+}
+
+TEST_CASE("full pivoting gives an inverse, a kernel and an image") {
+  const X t = X::variable(2, 0);
+  const M flat{{t, 2 * t}, {X(1), X(2)}};
+  const Eigen::FullPivLU<M> lu(flat);
+  const auto image = lu.image(flat);
+  CHECK((lu.rank() == 1 && test::same_matrix(M(image), flat.col(1))));
+  CHECK(test::same_matrix(test::times(flat, M(lu.kernel())), M::Zero(2, 1)));
+  const M full = flat + M::Identity(2, 2);
+  CHECK(test::same_matrix(test::times(full, M(full.fullPivLu().inverse())), M::Identity(2, 2)));
 }
 
 TEST_CASE("Eigen vectors go into the drivers, and Eigen matrices come out") {

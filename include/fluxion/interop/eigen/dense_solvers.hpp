@@ -43,6 +43,37 @@ class Cholesky : public FactorisingSolver<Solver<M, UpLo>, M, Solver<PlainOf<M>,
   [[nodiscard]] auto factorise() const { return Solver<Own<M>, UpLo>(this->matrix_); }
 };
 
+// Eigen's own LU, which at a zero pivot stops eliminating, and would lose derivatives of the determinant.
+template <class Lu, class M> class LuWithDeterminant : public Lu {
+  using X = typename M::Scalar;
+
+ public:
+  LuWithDeterminant() = default;
+  template <std::integral... Sizes> explicit LuWithDeterminant(Sizes... sizes) : Lu(sizes...) {}
+  template <class Input> explicit LuWithDeterminant(const Eigen::EigenBase<Input>& a) { compute(a); }
+
+  template <class Input> LuWithDeterminant& compute(const Eigen::EigenBase<Input>& a) {
+    matrix_ = a.derived();
+    Lu::compute(matrix_);
+    return *this;
+  }
+
+  [[nodiscard]] X determinant() const {
+    if ((this->matrixLU().diagonal().array() != X(0)).all()) return Lu::determinant();
+    if constexpr (Planar<M>) {
+      return detail::determinant<X>(matrix_);
+    } else {
+      return division_free_determinant<X>(matrix_);
+    }
+  }
+
+  // The result refers to the matrix, which a converted argument would not outlive.
+  [[nodiscard]] auto image(const M& /*original*/) const { return Lu::image(matrix_); }
+
+ private:
+  Own<M> matrix_;
+};
+
 }  // namespace fluxion::detail
 
 namespace Eigen {
@@ -85,6 +116,22 @@ class PartialPivLU<FLUXION_PIVOTED(M)>
     }
     return lu;
   }
+};
+
+template <FLUXION_PIVOTED_PARAMETERS>
+  requires(fluxion::detail::Carrying<M> && !fluxion::detail::Planar<M> && !fluxion::detail::is_unhooked<M>)
+class PartialPivLU<FLUXION_PIVOTED(M)>
+    : public fluxion::detail::LuWithDeterminant<PartialPivLU<FLUXION_PIVOTED(fluxion::detail::Own<M>)>, M> {
+ public:
+  using PartialPivLU::LuWithDeterminant::LuWithDeterminant;
+};
+
+template <FLUXION_PIVOTED_PARAMETERS>
+  requires(fluxion::detail::Carrying<M> && !fluxion::detail::is_unhooked<M>)
+class FullPivLU<FLUXION_PIVOTED(M)>
+    : public fluxion::detail::LuWithDeterminant<FullPivLU<FLUXION_PIVOTED(fluxion::detail::Own<M>)>, M> {
+ public:
+  using FullPivLU::LuWithDeterminant::LuWithDeterminant;
 };
 
 template <class M, int UpLo>
