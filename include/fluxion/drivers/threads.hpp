@@ -1,6 +1,7 @@
 // Work on several threads, through OpenMP. How the work is cut never depends on their number, and so no result does.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <exception>
 
@@ -63,8 +64,7 @@ void share_columns(F& f, const P& x, Result& result, Threads threads) {
   constexpr std::size_t widest = Driver::X::directions;
   const std::size_t step = balanced(size, widest);
   const std::size_t rest = size == 0 ? 0 : (size - 1) / step;
-  const std::size_t runs =
-      rest < static_cast<std::size_t>(threads.count) ? rest : static_cast<std::size_t>(threads.count);
+  const std::size_t runs = std::min(rest, static_cast<std::size_t>(threads.count));
   Driver::template run<M>(AllColumns<Result>{&result, 0, rest == 0 ? dynamic : step}, f, x);
   const auto run = [&](std::size_t k) {
     Driver::template run<M>(

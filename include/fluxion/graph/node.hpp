@@ -38,9 +38,7 @@ template <class T, std::size_t N, class Tag> class Recorded {
     return now;
   }
 
-  template <class U>
-    requires std::is_arithmetic_v<U> || std::same_as<U, T>
-  explicit operator U() const {
+  template <detail::PlainCast<T> U> explicit operator U() const {
     if constexpr (std::same_as<U, bool>) {
       return *this != 0;
     } else {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compile.hpp"
+#include "fluxion/drivers/kept.hpp"
 
 namespace fluxion::detail {
 
@@ -18,14 +19,13 @@ template <class Use> FLUXION_INLINE void with_operation(Operation operation, con
 // One replay, in memory that its thread keeps for the next. The adjoints are all zero between sweeps.
 template <class T, class S> class Replay {
  public:
-  template <class Input>
-  Replay(const Compiled<T>& program, std::size_t size, const Input& input)
-      : program_(&program), memory_(std::move(kept())) {
+  template <class Input> Replay(const Compiled<T>& program, std::size_t size, const Input& input) : program_(&program) {
+    if constexpr (!std::floating_point<T>) *memory_ = {};  // The precision may have changed.
     if (size != program.inputs)
       fail<std::invalid_argument>("the program has ", program.inputs, " inputs but the point has ", size);
     const Tape<T>& tape = program.tape;
-    if (memory_.values.size() < tape.steps.size()) memory_.values.resize(tape.steps.size());
-    S* const v = memory_.values.data();
+    if (memory_->values.size() < tape.steps.size()) memory_->values.resize(tape.steps.size());
+    S* const v = memory_->values.data();
     for (std::size_t i = 0; i < size; ++i) v[i] = input(i);
     std::ranges::copy(program.constants, v + size);
     const Step* const steps = tape.steps.data();
@@ -40,29 +40,26 @@ template <class T, class S> class Replay {
       });
     }
   }
-  ~Replay() { kept() = std::move(memory_); }
-  Replay(const Replay&) = delete;
-  Replay& operator=(const Replay&) = delete;
 
-  [[nodiscard]] const S& output(std::size_t i) const { return memory_.values[program_->outputs[i]]; }
+  [[nodiscard]] const S& output(std::size_t i) const { return memory_->values[program_->outputs[i]]; }
 
   // Calls store(j, derivative in input j) for the sum of weight(i) times output i, over i from `first` to `end`.
   template <class Weight, class Store>
   void pull_back(std::size_t first, std::size_t end, const Weight& weight, const Store& store) {
-    std::vector<S> adjoints = std::move(memory_.adjoints);
+    std::vector<S> adjoints = std::move(memory_->adjoints);
     if (adjoints.size() < program_->tape.steps.size()) adjoints.resize(program_->tape.steps.size());
     for (std::size_t i = first; i < end; ++i) adjoints[program_->outputs[i]] += weight(i);
     sweep(adjoints.data());
     for (std::size_t j = 0; j < program_->inputs; ++j) store(j, adjoints[j]);
     std::fill_n(adjoints.begin(), program_->first_operation(), S(0));
-    memory_.adjoints = std::move(adjoints);
+    memory_->adjoints = std::move(adjoints);
   }
 
  private:
   void sweep(S* const adjoints) const {
     const Tape<T>& tape = program_->tape;
     const Step* const steps = tape.steps.data();
-    const S* const v = memory_.values.data();
+    const S* const v = memory_->values.data();
     // A constant is shared by many operations, each of which would wait for the last one's sum.
     const auto add = [adjoints, inputs = program_->inputs, constants = program_->constants.size()](
                          NodeId operand, const S& share) FLUXION_INLINE_LAMBDA {
@@ -84,14 +81,9 @@ template <class T, class S> class Replay {
   struct Memory {
     std::vector<S> values, adjoints;
   };
-  static Memory& kept() {
-    thread_local Memory memory;
-    if constexpr (!std::floating_point<T>) memory = {};  // The precision may have changed.
-    return memory;
-  }
 
   const Compiled<T>* program_;
-  Memory memory_;
+  Kept<Memory> memory_;
 };
 
 }  // namespace fluxion::detail

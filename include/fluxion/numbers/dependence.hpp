@@ -24,11 +24,7 @@ template <class T, std::size_t N, class Tag> class Dependence {
   [[nodiscard]] const T& primal() const { return primal_; }
   [[nodiscard]] detail::IndexSets::Id inputs() const { return inputs_; }
 
-  template <class U>
-    requires std::is_arithmetic_v<U> || std::same_as<U, Scalar<T>>
-  explicit operator U() const {
-    return static_cast<U>(primal_);
-  }
+  template <detail::PlainCast<T> U> explicit operator U() const { return static_cast<U>(primal_); }
 
  private:
   T primal_{};

@@ -87,9 +87,7 @@ template <Real T, std::size_t N, class Tag> class Dual {
   }
 
   /// Drops the derivatives, so it is never implicit.
-  template <class U>
-    requires std::is_arithmetic_v<U> || std::same_as<U, Scalar<T>>
-  FLUXION_INLINE constexpr explicit operator U() const {
+  template <detail::PlainCast<T> U> FLUXION_INLINE constexpr explicit operator U() const {
     return static_cast<U>(primal_);
   }
 

@@ -42,9 +42,7 @@ template <Real T, std::size_t N, class Tag> class SecondOrder {
     return hessian_[Triangle::index(detail::checked_direction(i, N), detail::checked_direction(j, N))];
   }
 
-  template <class U>
-    requires std::is_arithmetic_v<U> || std::same_as<U, Scalar<T>>
-  FLUXION_INLINE constexpr explicit operator U() const {
+  template <detail::PlainCast<T> U> FLUXION_INLINE constexpr explicit operator U() const {
     return static_cast<U>(first_);
   }
 

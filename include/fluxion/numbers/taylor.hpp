@@ -68,11 +68,7 @@ template <Real T, std::size_t K, class Tag> class Taylor {
     return all;
   }
 
-  template <class U>
-    requires std::is_arithmetic_v<U> || std::same_as<U, Scalar<T>>
-  constexpr explicit operator U() const {
-    return static_cast<U>(terms_[0]);
-  }
+  template <detail::PlainCast<T> U> constexpr explicit operator U() const { return static_cast<U>(terms_[0]); }
 
  private:
   template <class X> friend struct detail::Series;

@@ -120,6 +120,10 @@ template <Real X> FLUXION_INLINE constexpr detail::Evaluated<Scalar<X>> primal(c
 
 namespace detail {
 
+// What a number over T may be cast to, which drops its derivatives.
+template <class U, class T>
+concept PlainCast = std::is_arithmetic_v<U> || std::same_as<U, Scalar<T>>;
+
 // Copies only when the type differs: a multiprecision copy may allocate.
 template <class T, class U> FLUXION_INLINE constexpr decltype(auto) as(const U& u) {
   if constexpr (std::same_as<T, U>) {

@@ -25,9 +25,7 @@ template <class T, std::size_t N, class L> class Traced {
   // From here on the path holds only the points that have this very value.
   [[nodiscard]] T primal() const { return detail::Algebra<Traced>::pinned(*this); }
 
-  template <class U>
-    requires std::is_arithmetic_v<U>
-  explicit operator U() const {
+  template <detail::PlainCast<T> U> explicit operator U() const {
     if constexpr (std::same_as<U, bool>) {
       return *this != 0;
     } else {
