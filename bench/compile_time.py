@@ -1,4 +1,4 @@
-"""Prints a table of compile times against Ceres, the best of five rounds each."""
+"""Prints a table of compile times against Ceres, the best of three rounds each."""
 
 import os
 import subprocess
@@ -28,9 +28,9 @@ def seconds(source: str) -> float:
 
 
 def main() -> None:
-    print("\nCompile time, s, -O2\n\n| | fluxion | Ceres Jet | ratio |\n|---|--:|--:|--:|")
-    for name, sources in (("one gradient", ONE_GRADIENT), ("the seven kernels", KERNELS)):
-        ours, theirs = map(min, zip(*([seconds(source) for source in sources.values()] for _ in range(5))))
+    print("\nCompile time at -O2, s\n\n| | fluxion | Ceres Jet | ratio |\n|---|--:|--:|--:|")
+    for name, sources in (("one gradient", ONE_GRADIENT), ("the eleven kernels", KERNELS)):
+        ours, theirs = map(min, zip(*([seconds(source) for source in sources.values()] for _ in range(3))))
         print(f"| {name} | {ours:.2f} | {theirs:.2f} | {theirs / ours:.2f} |", flush=True)
 
 

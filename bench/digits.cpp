@@ -12,12 +12,14 @@ template <unsigned Digits, class F> void enter(const std::string& name, F f) {
   const auto add = [&](const char* contestant, auto slope) {
     const auto work = [=] {
       const T x = T(5) / 7;
-      return bench::Work{[=] { benchmark::DoNotOptimize(slope(x)); },
-                         [=] { return std::vector{static_cast<double>(slope(x))}; }};
+      bench::Work timed{[=] { benchmark::DoNotOptimize(slope(x)); }, nullptr};
+      if (*contestant != '(') timed.numbers = [=] { return std::vector{static_cast<double>(slope(x))}; };
+      return timed;
     };
     bench::enter({{"One derivative in many digits, ns", 15}, name + ", " + std::to_string(Digits), contestant, work});
   };
   add("fluxion", [=](const T& x) { return fluxion::derivative(f, x).derivative; });
+  add("(value alone)", f);
   add("Boost autodiff",
       [=](const T& x) { return T(f(boost::math::differentiation::make_fvar<T, 1>(x)).derivative(1)); });
 }

@@ -7,21 +7,10 @@ namespace {
 
 using Values = std::vector<double>;
 
-template <int Width, class F> [[gnu::flatten]] void in_jet_chunks(const F& f, const Values& x, Values& gradient) {
-  using Jet = ceres::Jet<double, Width>;
-  static std::vector<Jet> inputs;
-  inputs.resize(x.size());
-  for (std::size_t i = 0; i < x.size(); ++i) inputs[i] = Jet(x[i]);
-  for (std::size_t first = 0; first < x.size(); first += Width) {
-    const auto count = static_cast<int>(std::min<std::size_t>(Width, x.size() - first));
-    Jet* const chunk = &inputs[first];
-    for (int k = 0; k < count; ++k) chunk[k].v[k] = 1;
-    const Jet y = f(inputs);
-    for (int k = 0; k < count; ++k) {
-      (&gradient[first])[k] = y.v[k];
-      chunk[k].v[k] = 0;
-    }
-  }
+template <int Width, class F> [[gnu::flatten]] void jet_gradient(const F& f, const Values& x, Values& gradient) {
+  bench::in_jet_chunks<Width>(f, x, [&](const auto& y, std::size_t first, int count) {
+    for (int k = 0; k < count; ++k) (&gradient[first])[k] = y.v[k];
+  });
 }
 
 template <class F> void enter(const bench::Table& table, F f, std::size_t size) {
@@ -35,7 +24,7 @@ template <class F> void enter(const bench::Table& table, F f, std::size_t size) 
   });
   [&]<int... Width>(std::integer_sequence<int, Width...> /*widths*/) {
     (add("Jet, " + std::to_string(Width) + " wide",
-         [=](const Values& x, Values& gradient) { in_jet_chunks<Width>(f, x, gradient); }),
+         [=](const Values& x, Values& gradient) { jet_gradient<Width>(f, x, gradient); }),
      ...);
   }(std::integer_sequence<int, 4, 8, 16, 32, 64>{});
 }

@@ -44,6 +44,43 @@ void enter_replays() {
   }
 }
 
+void enter_recordings() {
+  bench::each_recording([](auto f, std::size_t size, const std::string& row) {
+    const auto run = [=, x = bench::random_numbers(size)] { benchmark::DoNotOptimize(fluxion::record(f, x).inputs()); };
+    bench::enter(
+        {bench::recording, row, "fluxion", [=] { return bench::Work{run, nullptr, static_cast<double>(size)}; }});
+  });
+}
+
+void enter_pictures() {
+  using Node = fluxion::Node<double>;
+  const auto add = [](const std::string& name, auto print) {
+    for (const std::size_t size : {100U, 10'000U}) {
+      const auto prepare = [=](bool printed) {
+        const auto graph = std::make_shared<fluxion::Graph<double>>();
+        const auto build = [size](fluxion::Graph<double>& in) {
+          std::vector<Node> x;
+          for (const double value : bench::random_numbers(size))
+            x.push_back(in.variable(value, "x" + std::to_string(x.size())));
+          return bench::Ackley{}(x);
+        };
+        const auto run = [=, y = build(*graph), owner = graph] {
+          fluxion::Graph<double> another;
+          printed ? benchmark::DoNotOptimize(print(y)) : benchmark::DoNotOptimize(build(another).value());
+        };
+        return bench::Work{run, nullptr, static_cast<double>(size)};
+      };
+      const bench::Table table{"Printing the graph of Ackley's function, ns per input", 3};
+      const std::string row = name + ", " + std::to_string(size);
+      bench::enter({table, row, "fluxion", [=] { return prepare(true); }});
+      bench::enter({table, row, "building it", [=] { return prepare(false); }});
+    }
+  };
+  add("dot", [](const Node& y) { return dot(y); });
+  add("formula", [](const Node& y) { return formula(y); });
+  add("tree", [](const Node& y) { return tree(y); });
+}
+
 void enter_emitted() {
   const bench::Table table{"Emitted code, ns"};
   std::size_t index = 0;
@@ -62,6 +99,8 @@ void enter_emitted() {
 }
 
 const bench::Entries replays(enter_replays);
+const bench::Entries recordings(enter_recordings);
+const bench::Entries pictures(enter_pictures);
 const bench::Entries emitted(enter_emitted);
 
 }  // namespace

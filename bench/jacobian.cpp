@@ -5,9 +5,9 @@
 namespace {
 
 const bench::Entries jacobians([] {
-  kernels::each([]<class Kernel>(Kernel) {
+  bench::each_jacobian([]<class Kernel>(const bench::Table& table, Kernel) {
     const auto compute = [](const auto& x) { return fluxion::jacobian(Kernel{}, x); };
-    bench::enter({bench::one_jacobian, Kernel::name, "fluxion",
+    bench::enter({table, Kernel::name, "fluxion",
                   [=] { return bench::point_by_point<Kernel::inputs>(compute, bench::list_jacobian); }});
   });
 });

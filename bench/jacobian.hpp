@@ -1,11 +1,12 @@
 #pragma once
 
 #include "contest.hpp"
-#include "kernels.hpp"
+#include "everyday.hpp"
 
 namespace bench {
 
 inline const Table one_jacobian{"One Jacobian, ns"};
+inline const Table one_everyday{"One Jacobian of other kernels, ns", 20};
 
 // A kernel's values and Jacobian through a peer's number type. `Peer` says how to seed and read that.
 template <class Peer, class Kernel> [[gnu::flatten]] auto peer_jacobian(const std::array<double, Kernel::inputs>& x) {
@@ -34,11 +35,19 @@ inline const auto list_jacobian = [](const auto& result, std::vector<double>& al
   }
 };
 
+template <class Peer, class Kernel> void enter_peer_jacobian(const Table& table) {
+  const auto compute = [](const auto& x) { return peer_jacobian<Peer, Kernel>(x); };
+  enter({table, Kernel::name, Peer::name, [=] { return point_by_point<Kernel::inputs>(compute, list_rows); }});
+}
+
+// Calls enter(table, kernel) for each case.
+template <class Enter> void each_jacobian(const Enter& enter) {
+  kernels::each([&](auto kernel) { enter(one_jacobian, kernel); });
+  kernels::each_everyday([&](auto kernel) { enter(one_everyday, kernel); });
+}
+
 template <class Peer> void enter_peer_jacobians() {
-  kernels::each([]<class Kernel>(Kernel) {
-    const auto compute = [](const auto& x) { return peer_jacobian<Peer, Kernel>(x); };
-    enter({one_jacobian, Kernel::name, Peer::name, [=] { return point_by_point<Kernel::inputs>(compute, list_rows); }});
-  });
+  each_jacobian([]<class Kernel>(const Table& table, Kernel) { enter_peer_jacobian<Peer, Kernel>(table); });
 }
 
 }  // namespace bench

@@ -101,6 +101,7 @@ struct Recurrence {
   }
 };
 
+inline const Table recording{"Recording a graph, ns per input", 5};
 inline const Table reverse{"Gradient by replay, ns per input", 5};
 
 // Calls enter(function, size, row) for each problem of reverse mode.
@@ -110,6 +111,11 @@ template <class Enter> void each_reverse_problem(const Enter& enter) {
     enter(Ackley{}, size, Ackley::name + (", " + std::to_string(size)));
   }
   enter(Mixture{}, 30'000U, Mixture::name + std::string(", 30000"));
+}
+
+template <class Enter> void each_recording(const Enter& enter) {
+  for (const std::size_t size : {20U, 1'000U, 100'000U})
+    enter(Rosenbrock{}, size, Rosenbrock::name + (", " + std::to_string(size)));
 }
 
 // `compute` fills in a gradient.

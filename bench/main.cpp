@@ -1,9 +1,10 @@
-// Usage: compare [PATTERN], where PATTERN is part of a table's title. The tables are in Markdown.
+// Usage: compare [PATTERN], where PATTERN is a regular expression for tables' titles. The tables are in Markdown.
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
 #include <limits>
 #include <map>
+#include <regex>
 #include <stdexcept>
 
 #include "contest.hpp"
@@ -80,6 +81,8 @@ double ratio(const Times& times, const std::string& ours) {
   return peer / times.at(ours);
 }
 
+void print_ratio(double ratio) { ratio < 0.1 ? std::printf(" %6.2g |\n", ratio) : std::printf(" %6.2f |\n", ratio); }
+
 void run_table(const Entries& table) {
   std::vector<std::string> columns;
   for (const bool ours : {true, false}) {
@@ -88,7 +91,7 @@ void run_table(const Entries& table) {
     }
   }
 
-  std::printf("\n%s, %s\n\n| %-30s |", table[0]->table.title.c_str(), FLUXION_BENCH_FLAGS, "");
+  std::printf("\n%s\n\n| %-30s |", table[0]->table.title.c_str(), "");
   for (const std::string& column : columns) std::printf(" %14s |", column.c_str());
   std::printf("  ratio |\n|%s|", std::string(32, '-').c_str());
   for (std::size_t i = 0; i < columns.size(); ++i) std::printf("%s:|", std::string(15, '-').c_str());
@@ -103,19 +106,19 @@ void run_table(const Entries& table) {
       times.contains(column) ? std::printf(" %14.*f |", times.at(column) < 100 ? 1 : 0, times.at(column))
                              : std::printf(" %14s |", "");
     }
-    std::printf(" %6.2f |\n", ratio(times, columns[0]));
+    print_ratio(ratio(times, columns[0]));
     std::fflush(stdout);
     log_sum += std::log(ratio(times, columns[0]));
   }
   std::printf("| %-30s |", "geometric mean");
   for (std::size_t i = 0; i < columns.size(); ++i) std::printf(" %14s |", "");
-  std::printf(" %6.2f |\n", std::exp(log_sum / static_cast<double>(rows.size())));
+  print_ratio(std::exp(log_sum / static_cast<double>(rows.size())));
 }
 
 }  // namespace
 
 int main(int argc, char** argv) try {
-  const std::string pattern = argc > 1 ? argv[1] : "";
+  const std::regex pattern(argc > 1 ? argv[1] : "");
   std::string interleave = "--benchmark_enable_random_interleaving=true";
   std::array arguments{argv[0], interleave.data()};
   int count = arguments.size();
@@ -123,7 +126,7 @@ int main(int argc, char** argv) try {
 
   Entries chosen;
   for (const bench::Entry& entry : bench::entries()) {
-    if (entry.table.title.find(pattern) != std::string::npos) chosen.push_back(&entry);
+    if (std::regex_search(entry.table.title, pattern)) chosen.push_back(&entry);
   }
   for (const Entries& table : grouped(chosen, [](auto* entry) { return entry->table.title; })) run_table(table);
 } catch (const std::exception& error) {

@@ -64,6 +64,14 @@ const bench::Entries entries([] {
   bench::each_reverse_problem([](auto f, std::size_t size, const std::string& row) {
     bench::enter({bench::reverse, row, "CppAD", [=] { return reverse_work(f, size); }});
   });
+  bench::each_recording([](auto f, std::size_t size, const std::string& row) {
+    const auto run = [=, x = bench::random_numbers(size)] {
+      CppAD::ADFun<double> tape;
+      record(tape, [&](const auto& inputs) { return std::vector{f(inputs)}; }, x);
+    };
+    bench::enter(
+        {bench::recording, row, "CppAD", [=] { return bench::Work{run, nullptr, static_cast<double>(size)}; }});
+  });
   bench::each_sparse_problem([](auto f, std::size_t size, const std::string& row) {
     bench::enter({bench::sparse_first, row, "CppAD", [=] { return sparse_work(f, size, false); }});
     bench::enter({bench::sparse_again, row, "CppAD", [=] { return sparse_work(f, size, true); }});
