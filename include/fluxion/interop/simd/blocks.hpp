@@ -3,7 +3,8 @@
 
 #include <cfenv>
 
-#include "machine.hpp"
+#include "routine/machine.hpp"
+#include "workload.hpp"
 
 namespace fluxion::detail {
 

@@ -3,8 +3,9 @@
 
 #include <bitset>
 
-#include "machine.hpp"
-#include "routine_cache.hpp"
+#include "routine/machine.hpp"
+#include "routine/routine_cache.hpp"
+#include "workload.hpp"
 
 namespace fluxion::detail {
 

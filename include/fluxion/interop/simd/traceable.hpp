@@ -2,7 +2,7 @@
 #pragma once
 
 #include "problem.hpp"
-#include "traced_algebra.hpp"
+#include "trace/traced_algebra.hpp"
 #include "transpose.hpp"
 #include "workload.hpp"
 

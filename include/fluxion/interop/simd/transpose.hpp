@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fluxion/drivers/containers.hpp"
-#include "kernels.hpp"
+#include "lanes/kernels.hpp"
 
 namespace fluxion::detail {
 

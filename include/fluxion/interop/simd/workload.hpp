@@ -2,7 +2,7 @@
 #pragma once
 
 #include "layout.hpp"
-#include "trace.hpp"
+#include "trace/trace.hpp"
 
 namespace fluxion::detail {
 

@@ -2,7 +2,7 @@
 // points. Loads and stores are what take its time.
 #pragma once
 
-#include "circuit.hpp"
+#include "fluxion/interop/simd/trace/circuit.hpp"
 
 namespace fluxion::detail {
 

@@ -44,7 +44,7 @@ template <class T, std::size_t N, class L> class Traced {
     return trace.circuit.constant(value_);
   }
 
-  // A dual's quick tests. A point where one would fail gets a derivative that is not finite, and is then done alone.
+  // A dual's quick tests. A point that needs the guard behind one gets a NaN or an infinity, and is then done alone.
   friend bool finite_bits(const Traced& /*x*/) { return true; }
   friend bool normal_bits(const Traced& /*x*/) { return true; }
 

@@ -40,7 +40,8 @@ template <class T, std::size_t N, class L> struct Algebra<Traced<T, N, L>> {
   template <class Question, class... Rest>
   [[gnu::noinline]] static TracedCondition<X> ask(Question /*question*/, const X& a, const Rest&... b) {
     if constexpr (std::same_as<Question, Equal>) {
-      if (is_tangent(a) && (b.is_absent() && ...)) return {0};  // Only to skip work, so it need not be.
+      // Code asks whether a tangent is zero in order to skip work, so no is always a safe answer.
+      if (is_tangent(a) && (b.is_absent() && ...)) return {0};
     }
     const T truth = Question::of(a.value_, b.value_...) ? 1 : 0;
     return {called(truth, {answer<L, Question, 1 + sizeof...(b)>}, a, b...)};

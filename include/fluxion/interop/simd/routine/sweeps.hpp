@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "circuit.hpp"
+#include "fluxion/interop/simd/trace/circuit.hpp"
 
 namespace fluxion::detail {
 

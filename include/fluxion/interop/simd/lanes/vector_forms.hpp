@@ -4,7 +4,7 @@
 #include "lane_by_lane.hpp"
 
 // glibc's functions are up to two and a half times as fast as xsimd's, and accurate everywhere.
-#if defined(__x86_64__) && defined(__GLIBC__) && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 235 && \
+#if defined(__x86_64__) && defined(__LP64__) && defined(__GLIBC__) && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 235 && \
     !defined(FLUXION_NO_LIBMVEC)
 #include "glibc_forms.hpp"
 #else

@@ -2,8 +2,19 @@
 #pragma once
 
 #include "fluxion/drivers/kept.hpp"
+#include "fluxion/interop/simd/layout.hpp"
 #include "routine.hpp"
-#include "workload.hpp"
+
+// A case for each Form. Only a switch keeps the accumulator in registers from one instruction to the next.
+#define FLUXION_CASE(form)               \
+  case Instruction::arithmetic + (form): \
+    step<(form)>(*now, memory, held);    \
+    break;
+#define FLUXION_4_CASES(n) FLUXION_CASE(n) FLUXION_CASE((n) + 1) FLUXION_CASE((n) + 2) FLUXION_CASE((n) + 3)
+#define FLUXION_16_CASES(n) \
+  FLUXION_4_CASES(n) FLUXION_4_CASES((n) + 4) FLUXION_4_CASES((n) + 8) FLUXION_4_CASES((n) + 12)
+#define FLUXION_64_CASES(n) \
+  FLUXION_16_CASES(n) FLUXION_16_CASES((n) + 16) FLUXION_16_CASES((n) + 32) FLUXION_16_CASES((n) + 48)
 
 namespace fluxion::detail {
 
@@ -53,15 +64,6 @@ template <class L> class Machine {
     clear(held);
     Batch total(T(0));
     for (const Instruction* now = routine_->instructions.data();; ++now) {
-#define FLUXION_CASE(form)               \
-  case Instruction::arithmetic + (form): \
-    step<(form)>(*now, memory, held);    \
-    break;
-#define FLUXION_4_CASES(n) FLUXION_CASE(n) FLUXION_CASE((n) + 1) FLUXION_CASE((n) + 2) FLUXION_CASE((n) + 3)
-#define FLUXION_16_CASES(n) \
-  FLUXION_4_CASES(n) FLUXION_4_CASES((n) + 4) FLUXION_4_CASES((n) + 8) FLUXION_4_CASES((n) + 12)
-#define FLUXION_64_CASES(n) \
-  FLUXION_16_CASES(n) FLUXION_16_CASES((n) + 16) FLUXION_16_CASES((n) + 32) FLUXION_16_CASES((n) + 48)
       switch (now->code) {
         FLUXION_64_CASES(0)
         FLUXION_64_CASES(64)

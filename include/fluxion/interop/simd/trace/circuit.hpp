@@ -4,7 +4,7 @@
 #include <bit>
 #include <vector>
 
-#include "kernels.hpp"
+#include "fluxion/interop/simd/lanes/kernels.hpp"
 
 namespace fluxion::detail {
 
