@@ -63,7 +63,7 @@ template <class L> class Blocks {
       const Destination<T> to = in_place ? layout_->at(first) : machine_.scratch(work_->outputs, work_->directions);
       bool finite = false;
       try {
-        finite = machine_.run(to, in_place ? layout_->slope_run_step : 0);
+        finite = machine_.run(to, in_place ? runs_ahead * layout_->slope_run_step : 0);
       } catch (...) {
         return false;
       }

@@ -17,6 +17,9 @@ template <class T> struct Destination {
   }
 };
 
+// How early inputs and results are fetched. A block reads and writes in bursts, which the hardware does not foresee.
+inline constexpr std::size_t runs_ahead = 2;
+
 // For the points from `first` on. The results of a run of points are evenly spaced.
 template <class T> struct Layout {
   static constexpr std::size_t run = 64;

@@ -55,7 +55,8 @@ template <class F, class Points, class Data, class L> class Traceable final : pu
   }
 
   void gather(L* to, std::size_t first) const override {
-    each_source(to, [&](L* block, std::size_t size, const auto& rows) { transpose(block, size, rows, first); });
+    const std::size_t later = std::min(first + runs_ahead * Layout<T>::run, this->count - block_size<L>);
+    each_source(to, [&](L* block, std::size_t size, const auto& rows) { transpose(block, size, rows, first, later); });
   }
 
   void gather_listed(L* to, const std::size_t* points) const override {

@@ -66,9 +66,10 @@ FLUXION_INLINE void gather_entry(L* to, std::size_t j, const Rows& rows, const P
   }
 }
 
-// The first `size` entries of the rows from `first` on.
+// The first `size` entries of the rows from `first` on. Those from `later` on are fetched meanwhile.
 template <class L, class Rows>
-[[gnu::flatten]] inline void transpose(L* to, std::size_t size, const Rows& rows, std::size_t first) {
+[[gnu::flatten]] inline void transpose(L* to, std::size_t size, const Rows& rows, std::size_t first,
+                                       std::size_t later) {
   constexpr std::size_t side = Transposer<L>::side;
   std::size_t done = 0;
   if constexpr (std::is_reference_v<decltype(rows[0])> &&
@@ -78,6 +79,10 @@ template <class L, class Rows>
       const auto starts = [&]<std::size_t... I>(std::index_sequence<I...> /*indices*/) {
         return std::array{&at(rows[first + r * L::width + I], 0)...};
       }(std::make_index_sequence<L::width>{});
+      for (std::size_t lane = 0; lane < L::width; ++lane) {
+        for (std::size_t j = 0; j < size; j += 64 / sizeof(Scalar<L>))
+          __builtin_prefetch(&at(rows[later + r * L::width + lane], j), 0, 2);
+      }
       for (std::size_t j = 0; j < done; j += side)
         Transposer<L>::square(to + j * block_registers<L> + r, [&](std::size_t lane) { return starts[lane] + j; });
     }
