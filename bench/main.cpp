@@ -1,4 +1,4 @@
-// Usage: compare [PATTERN], where PATTERN is a regular expression for tables' titles. The tables are in Markdown.
+// Usage: contest [PATTERN], where PATTERN is a regular expression for tables' titles. The tables are in Markdown.
 #include <algorithm>
 #include <cmath>
 #include <cstdio>

@@ -23,7 +23,7 @@ cppad_dep = dependency('cppad', include_type: 'system', required: false)
 sources += cppad_dep.found() ? files('peers/taped_cppad.cpp') : []
 
 executable(
-  'compare',
+  'contest',
   [sources, emitted_kernels],
   cpp_args: get_option('bench_flags').split(),
   dependencies: [fluxion_dep, benchmark_dep, peers_dep, cppad_dep],

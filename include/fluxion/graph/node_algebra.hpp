@@ -6,7 +6,7 @@
 
 namespace fluxion {
 
-/// A comparison of nodes. Used as a bool it is a decision, which a replay must repeat; in `choose` it is a selection.
+// A comparison of nodes. Used as a bool it is a decision, which a replay must repeat; in `choose` it is a selection.
 template <class X> struct RecordedCondition {
   X truth;
 
