@@ -13,7 +13,8 @@ Rows = list[list[str]]
 
 
 def measured(build: str) -> dict[str, Rows]:
-    text = (ROOT / "build-bench" / build / "tables.md").read_text()
+    path = ROOT / "build-bench" / build / "tables.md"
+    text = path.read_text() if path.exists() else ""
     return {
         title: [[cell.strip() for cell in line.split("|")[1:-1]] for line in body.splitlines() if not line.startswith("|-")]
         for title, body in TABLE.findall(text)
@@ -31,12 +32,14 @@ def mean_and_worst(rows: Rows) -> str:
 
 def main() -> None:
     builds = {f"{name} {label}": measured(compiler + flags) for name, compiler in COMPILERS.items() for label, flags in FLAGS.items()}
+    builds = {name: tables for name, tables in builds.items() if tables}
     page = (ROOT / "docs/speed.md").read_text()
 
     tables = {title: [list(row) for row in rows] for title, rows in builds["GCC native"].items()}
-    for title, rows in builds["GCC -O2"].items():
-        for row, ratio in zip(tables[title], ["at -O2", *(other[-1] for other in rows[1:])], strict=True):
-            row.append(ratio)
+    for label in ("v3", "-O2"):
+        for title, rows in builds[f"GCC {label}"].items():
+            for row, ratio in zip(tables[title], [f"at {label}", *(other[-1] for other in rows[1:])], strict=True):
+                row.append(ratio)
     tables[SUMMARY] = [["", *builds]] + [
         [re.sub(r", ns\b.*", "", title), *(mean_and_worst(build[title]) if title in build else "" for build in builds.values())]
         for title, _ in TABLE.findall(page)

@@ -56,7 +56,10 @@ TEST_CASE("refilling allocates nothing after the first time") {
 }
 
 TEST_CASE("nor does refilling a batch whose points take other paths") {
-  const auto f = [](const auto& x) { return x < 0 ? x * x : (x < 1 ? sin(x) : exp(x) / x); };
+  const auto f = [](const auto& x) {
+    if (x < 0) return x * x;
+    return x < 1 ? sin(x) : exp(x) / x;
+  };
   std::vector<double> points(2000, -1);
   auto batch = fluxion::gradient_batch(f, points);
   for (std::size_t p = 0; p < points.size(); ++p) points[p] = 2 - static_cast<double>(p) / 700;

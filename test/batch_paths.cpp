@@ -59,7 +59,8 @@ TEST_CASE("a path's NaN does not reach the points of another") {
   const auto f = [](const auto& x) {
     const auto sum = x[0] * x[1] + x[2] * x[3] + x[4] * x[5];
     const auto y = sum * sum * sum;
-    return std::array{y > 0 ? sqrt(y) * x[0] : (x[1] > 0 ? log(-y) : y - y + 2)};
+    if (y > 0) return std::array{sqrt(y) * x[0]};
+    return std::array{x[1] > 0 ? log(-y) : 0 * y + 2};
   };
   CHECK(calls_in_batch(f, random_points<double, 6>(2000)) == 3);
 }

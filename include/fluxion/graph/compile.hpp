@@ -21,7 +21,8 @@ template <class T> struct Compiled {
 };
 
 // Copies the nodes in the order of their keys, which are below `keys`. Equal ones keep their order.
-template <class Key> void counting_sort(std::span<const NodeId> from, NodeId* to, std::size_t keys, const Key& key) {
+template <class Key>
+void counting_sort(std::span<const NodeId> from, std::span<NodeId> to, std::size_t keys, const Key& key) {
   std::vector<NodeId> starts(keys + 1);
   for (const NodeId node : from) ++starts[key(node) + 1];
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
@@ -57,8 +58,8 @@ template <class T> std::vector<NodeId> schedule(const Tape<T>& tape, const Flags
       order.push_back(i);
     }
     by_kind.resize(order.size() - start);
-    counting_sort(std::span(order).subspan(start), by_kind.data(), kinds, kind);
-    counting_sort(by_kind, order.data() + start, deepest + 1, [&](NodeId i) { return level[i]; });
+    counting_sort(std::span(order).subspan(start), by_kind, kinds, kind);
+    counting_sort(by_kind, std::span(order).subspan(start), deepest + 1, [&](NodeId i) { return level[i]; });
   }
   return order;
 }
@@ -71,7 +72,7 @@ Compiled<T> compile(Recording<T>& graph, std::span<const NodeId> inputs, std::sp
   const std::vector<Step>& steps = graph.tape.steps;
   const Flags needed = graph.tape.ancestors(outputs, true);
   Compiled<T> program{{{}, {}, graph.tape.callees}, {}, {}, {}, inputs.size(), {}};
-  program.tape.steps.reserve(static_cast<std::size_t>(std::count(needed.begin(), needed.end(), true)) + inputs.size());
+  program.tape.steps.reserve(static_cast<std::size_t>(std::ranges::count_if(needed, std::identity{})) + inputs.size());
   std::vector<NodeId> place(steps.size(), none);
   const auto add = [&](const Step step) FLUXION_INLINE_LAMBDA {
     program.tape.steps.emplace_back() = step;

@@ -41,7 +41,7 @@ template <class T> struct Recording {
       fail<std::length_error>("a graph is limited to 2^32 nodes");
     tape.steps.emplace_back() = step;
     values.push_back(std::move(value));
-    waiting.push_back(waits);
+    waiting.emplace_back(waits);
     return static_cast<NodeId>(values.size() - 1);
   }
 
@@ -60,7 +60,7 @@ template <class T> struct Recording {
       values[i] = tape.evaluate(step, values.data());
       if (step.operation == Operation::expect && values[i] == 0) branch_changed(tape, step, values.data());
     }
-    stale = stale && std::find(needed.begin(), needed.end(), false) != needed.end();
+    stale = stale && !std::ranges::all_of(needed, std::identity{});
   }
 
   void refresh() {

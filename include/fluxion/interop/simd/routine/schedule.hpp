@@ -90,9 +90,17 @@ class Schedule {
   void accumulate(GateId i) {  // NOLINT(*-no-recursion): no deeper than `reach`.
     const Gate& gate = gates_[i];
     state_[i].pending = false;
-    if (gate.op == Op::multiply) return add({Instruction::arithmetic, i, {gate.in[0], gate.in[1], no_gate, no_gate}});
-    if (gate.op == Op::select)
-      return add({Instruction::arithmetic, i, {gate.in[1], gate.in[0], gate.in[2], no_gate}, Join::select});
+    if (gate.op == Op::multiply) {
+      add({Instruction::arithmetic, i, {gate.in[0], gate.in[1], no_gate, no_gate}});
+    } else if (gate.op == Op::select) {
+      add({Instruction::arithmetic, i, {gate.in[1], gate.in[0], gate.in[2], no_gate}, Join::select});
+    } else {
+      accumulate_sum(i);
+    }
+  }
+
+  void accumulate_sum(GateId i) {  // NOLINT(*-no-recursion)
+    const Gate& gate = gates_[i];
     const bool second = merit(gate.in[1]) >= merit(gate.in[0]);
     const GateId product = gate.in[second ? 1 : 0];
     const GateId term = gate.in[second ? 0 : 1];

@@ -161,7 +161,8 @@ template <class L> class Circuit {
   // Open addressing: a node of std::unordered_map would cost an allocation, and more time than all the rest.
   [[nodiscard]] FLUXION_INLINE std::size_t find(const Gate& gate) const {
     const std::uint64_t wanted = key(gate);
-    const std::uint64_t extra = static_cast<std::uint64_t>(gate.op) + 8U * (gate.kernel + gate.in[2] + gate.in[3]);
+    const std::uint64_t extra =
+        static_cast<std::uint64_t>(gate.op) + std::uint64_t{8} * (gate.kernel + gate.in[2] + gate.in[3]);
     std::size_t place = (wanted + (wanted >> 29U) + (extra << 20U)) * 0x9e3779b97f4a7c15U >> shift_;
     for (; table_[place] != 0; place = (place + 1) & (table_.size() - 1)) {
       const Gate& other = gates[table_[place]];
