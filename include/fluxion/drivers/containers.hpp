@@ -94,6 +94,23 @@ template <class... Args> FLUXION_CONDUIT constexpr auto scalars(const Args&... a
   return Scalars<T, sizeof...(Args)>{{static_cast<T>(args)...}};
 }
 
+// A point of at most `Capacity` entries, copied without the heap. It counts as the same kind of container.
+template <class P, std::size_t Capacity> class Copy {
+ public:
+  FLUXION_CONDUIT explicit Copy(const P& x) : size_(length(x)) {
+    for (std::size_t i = 0; i < size_; ++i) entries_[i] = at(x, i);
+  }
+
+  [[nodiscard]] FLUXION_CONDUIT auto begin() const { return entries_.begin(); }
+  [[nodiscard]] FLUXION_CONDUIT auto end() const { return entries_.begin() + size_; }
+
+ private:
+  std::array<Element<P>, Capacity> entries_;
+  std::size_t size_;
+};
+template <class P, std::size_t Capacity> struct Kind<Copy<P, Capacity>> : Kind<P> {};
+template <class P, std::size_t Capacity> inline constexpr bool is_scalars<Copy<P, Capacity>> = is_scalars<P>;
+
 // A scalar output counts as a range of one.
 template <Real T> struct Kind<T> : StandardKind<1> {
   FLUXION_CONDUIT static std::span<const T, 1> evaluated(const T& output) { return std::span<const T, 1>(&output, 1); }

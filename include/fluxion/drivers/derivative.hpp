@@ -44,7 +44,8 @@ template <class F, class P, class Direction> struct Directional {
 
   template <Memory M> FLUXION_CONDUIT static void fill(F& f, const P& x, const Direction& v, Result& result) {
     check_direction_size(length(x), length(v));
-    Driver::template run<M>(OneDirection<Result, Direction>{&result, &v}, f, x);
+    const auto& direction = preserved<Driver::optimistic ? M : Memory::fresh, Kind<P>::extent>(v);
+    Driver::template run<M>(OneDirection<Result, std::remove_cvref_t<decltype(direction)>>{&result, &direction}, f, x);
   }
 };
 

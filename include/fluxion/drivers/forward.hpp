@@ -58,9 +58,28 @@ template <class X, Memory M, class F, class P> void refuse_captured_tangents(F& 
       [&](const auto& inputs) { with_outputs<P>(f, inputs, check); });
 }
 
+// An argument as it is now. In a refill it may be a part of the result, which an attempt overwrites.
+template <Memory M, std::size_t Capacity, class P> FLUXION_CONDUIT decltype(auto) preserved(const P& x) {
+  if constexpr (M == Memory::kept) {
+    return Copy<P, Capacity>(x);
+  } else {
+    return (x);
+  }
+}
+
 template <class X, Memory M, class Job, class F, class P>
 [[gnu::cold, gnu::noinline]] void run_again(Job job, F& f, const P& x) {
   job.template run<X, M>(f, x);
+}
+
+// For a few inputs. `job.run<X>` fills the result, and says whether it may hold a NaN that a guard would have prevented.
+template <class X, class Guarded, Memory M, class Job, class F, class P>
+FLUXION_CONDUIT void run_optimistically(const Job& job, F& f, const P& x) {
+  constexpr bool unrolled = is_small<P> && sizeof(X) > 3 * sizeof(Scalar<X>);
+  const auto& point = preserved<M, is_small<P> ? Kind<P>::extent : most_in_small>(x);
+  const auto attempt = [&](const auto& function) FLUXION_CONDUIT_LAMBDA { return job.template run<X, M>(function, x); };
+  if (flattened<unrolled>(f, attempt)) [[unlikely]]
+    run_again<Guarded, M>(job, f, point);
 }
 
 // Differentiation of F at a P of T, N directions at a time. `OnePass` says that N directions are all there are.
@@ -75,15 +94,11 @@ struct Forward {
   using Output = OutputOf<X, P, F>;
   using Results = ResultsFor<P, Output>;
 
-  // `job.run<X>` fills the result, and says whether it may hold a NaN that a guard would have prevented.
   template <Memory M, class Job> FLUXION_CONDUIT static void run(const Job& job, F& f, const P& x) {
     using Narrow = typename NumberFor<F, T, Narrowest, Family>::type;
     const Claim<Narrow> claim;
     if constexpr (optimistic) {
-      const auto attempt = [&](const auto& function)
-                               FLUXION_CONDUIT_LAMBDA { return job.template run<X, M>(function, x); };
-      if (flattened<(sizeof(X) > 3 * sizeof(T))>(f, attempt)) [[unlikely]]
-        run_again<Narrow, M>(job, f, x);
+      run_optimistically<X, Narrow, M>(job, f, x);
     } else {
       if constexpr (Concrete<F>) refuse_captured_tangents<X, M>(f, x);
       job.template run<X, M>(f, x);

@@ -95,25 +95,19 @@ template <class Result> struct AllColumns {
 template <std::size_t Width, class F, class P, class T = Common<Element<P>>, std::size_t N = chunk_width<Width, T, P>()>
 using Chunked = Forward<F, T, P, N, Kind<P>::extent <= N>;
 
-template <class X, Memory M, class Job, class F, class P>
-[[gnu::noinline]] void run_apart(const Job& job, F& f, const P& x) {
-  job.template run<X, M>(f, x);
-}
-
 // For a point that is not small: chunks of `Width` without the guard of products, or else wide ones that skip
 // constants.
 template <class F, class T, std::size_t Width> struct Unbounded {
   using Guarded = Dual<T, 32, Wide<Level<std::decay_t<F>>>>;
   using X = std::conditional_t<Width == automatic, Guarded, Dual<T, Width, Optimistic<Level<std::decay_t<F>>>>>;
 
-  template <Memory M, class Job, class P> static void run(const Job& job, F& f, const P& x) {
+  template <Memory M, class Job, class P> [[gnu::noinline]] static void run(const Job& job, F& f, const P& x) {
     const Claim<Guarded> claim;
-    if constexpr (Width != automatic) {
-      const auto attempt = [&](const auto& function)
-                               FLUXION_CONDUIT_LAMBDA { return job.template run<X, M>(function, x); };
-      if (!flattened<false>(f, attempt)) return;
+    if constexpr (Width == automatic) {
+      job.template run<Guarded, M>(f, x);
+    } else {
+      run_optimistically<X, Guarded, M>(job, f, x);
     }
-    run_apart<Guarded, M>(job, f, x);
   }
 };
 
@@ -123,11 +117,9 @@ template <std::size_t Width, class F, class P, class Use> FLUXION_CONDUIT void w
   if constexpr (Width == automatic && SimdElement<T> && !Concrete<F> && !is_small<P>) {
     // An expression's numbers should fit the registers. The narrower those are, the later a wide chunk pays.
     constexpr std::size_t medium = register_bytes > 16 ? 12 : 8;
-    constexpr std::size_t most_in_medium = register_bytes > 16 ? 24 : 32;
+    constexpr std::size_t most_in_medium = register_bytes > 16 ? 24 : most_in_small;
     if constexpr (Kind<P>::extent == dynamic) {
       if (length(x) <= 4) return use(Unbounded<F, T, 4>{});
-    }
-    if constexpr (Kind<P>::extent == dynamic || Kind<P>::extent <= most_in_medium) {
       if (length(x) <= most_in_medium) return use(Unbounded<F, T, medium>{});
     }
     use(Unbounded<F, T, automatic>{});

@@ -2,7 +2,7 @@
 // interop header completes. So a forgotten header is an error that names it, in any order of includes.
 #pragma once
 
-#include "fluxion/rules/number.hpp"
+#include "fluxion/rules/table.hpp"
 
 namespace fluxion {
 namespace detail {
@@ -11,6 +11,12 @@ namespace detail {
 struct NeedsSpecialHeader {
   template <Number X> NeedsSpecialHeader(const X& /*x*/) {  // NOLINT(*-explicit-*)
     static_assert(never<X>, "fluxion: tgamma and lgamma need #include <fluxion/special.hpp>");
+  }
+};
+
+struct NeedsUnqualifiedCall {
+  template <Real X> NeedsUnqualifiedCall(const X& /*x*/) {  // NOLINT(*-explicit-*)
+    static_assert(!Number<X>, "fluxion: write sin(x), not std::sin(x), or #include <fluxion/std_overloads.hpp> first");
   }
 };
 
@@ -37,6 +43,17 @@ double tgamma(detail::NeedsSpecialHeader x);
 double lgamma(detail::NeedsSpecialHeader x);
 
 }  // namespace fluxion
+
+#define FLUXION_PARAMETERS_1 fluxion::detail::NeedsUnqualifiedCall
+#define FLUXION_PARAMETERS_2 FLUXION_PARAMETERS_1, FLUXION_PARAMETERS_1
+#define FLUXION_PARAMETERS_3 FLUXION_PARAMETERS_2, FLUXION_PARAMETERS_1
+#define FLUXION_EXPLAIN_IN_STD(function, Rule, arity) double function(FLUXION_PARAMETERS_##arity);
+
+namespace std {
+
+FLUXION_STANDARD_FUNCTIONS(FLUXION_EXPLAIN_IN_STD)
+
+}  // namespace std
 
 namespace Eigen {
 
@@ -76,6 +93,14 @@ class default_error_checker<Value, Algebra, Operations>
 template <class Value, class Coefficients, class Resizer> class rosenbrock4;
 template <fluxion::Number X, class Coefficients, class Resizer> class rosenbrock4<X, Coefficients, Resizer> {
   static_assert(fluxion::detail::never<X>, "fluxion: rosenbrock4 would lose derivatives. Use an explicit stepper");
+};
+
+template <class Stepper, class StepAdjuster, class OrderAdjuster, class Resizer> class controlled_adams_bashforth_moulton;
+template <class Stepper, class StepAdjuster, class OrderAdjuster, class Resizer>
+  requires fluxion::detail::holds_numbers<typename Stepper::state_type>
+class controlled_adams_bashforth_moulton<Stepper, StepAdjuster, OrderAdjuster, Resizer> {
+  static_assert(fluxion::detail::never<Stepper>,
+                "fluxion: Adams's controller ignores the derivatives' errors. Use runge_kutta_dopri5 or bulirsch_stoer");
 };
 
 template <class Value, class Resizer> class implicit_euler;

@@ -19,44 +19,55 @@ template <class T, std::size_t K, class Tag> struct Series<Taylor<T, K, Tag>> {
   }
 
   // The series whose term k is `term(k, the terms before it)`, as far as all the inputs are known.
-  template <class Term, class... Inputs>
+  template <bool Guarded = false, class Term, class... Inputs>
   FLUXION_INLINE static constexpr X build(const Term& term, const Inputs&... inputs) {
     X y;
     (limit(y, known(inputs)), ...);
-    const std::size_t count = known(y);
-    FLUXION_UNROLL
-    for (std::size_t k = 0; k < count; ++k) y.terms_[k] = term(k, y.terms_);
+    if constexpr (written_out && !Guarded) {
+      [&]<std::size_t... I>(std::index_sequence<I...> /*indices*/)
+          FLUXION_INLINE_LAMBDA { ((y.terms_[I] = term(I, y.terms_)), ...); }(std::make_index_sequence<K + 1>{});
+    } else {
+      for (std::size_t k = 0; k < known(y); ++k) y.terms_[k] = term(k, y.terms_);
+    }
     return y;
   }
 
   // The sum of a[j] b[k - j] for j from `first` up to `end`. With `Guarded`, a zero derivative stays zero.
+  // The newest term of b comes last, so that a recurrence need not wait for it before it starts on the next.
   template <bool Guarded = false>
   FLUXION_INLINE static constexpr T convolution(const Row& a, const Row& b, std::size_t k, std::size_t first,
                                                 std::size_t end) {
-    T sum{};
-    FLUXION_UNROLL
-    for (std::size_t j = first; j < end; ++j) {
-      if constexpr (Guarded || !std::floating_point<T>) {
-        if ((j > 0 && is_zero(a[j])) || (j < k && is_zero(b[k - j]))) continue;
+    if constexpr (Guarded || !std::floating_point<T>) {
+      T sum{};
+      for (std::size_t j = end; j-- > first;) {
+        if ((j == 0 || !is_zero(a[j])) && (j == k || !is_zero(b[k - j]))) sum += a[j] * b[k - j];
       }
-      sum += a[j] * b[k - j];
+      return sum;
+    } else {
+      T sum = -0.0;  // The compiler drops this one from a sum.
+      FLUXION_UNROLL
+      for (std::size_t j = end; j > first; --j) sum += a[j - 1] * b[k + 1 - j];
+      return sum;
     }
-    return sum;
   }
 
-  template <bool Guarded> static constexpr X product(const X& a, const X& b) {
+  template <bool Guarded> FLUXION_INLINE static constexpr X product(const X& a, const X& b) {
     const auto term = [&](std::size_t k, const Row& /*y*/) FLUXION_INLINE_LAMBDA {
       return k == 0 ? T(a.terms_[0] * b.terms_[0]) : convolution<Guarded>(a.terms_, b.terms_, k, 0, k + 1);
     };
-    return build(term, a, b);
+    return build<Guarded>(term, a, b);
   }
 
-  template <bool Guarded> static constexpr X quotient(const X& a, const X& b) {
+  // Unless `Guarded`, it needs a divisor whose primal has a normal reciprocal.
+  template <bool Guarded> FLUXION_INLINE static constexpr X quotient(const X& a, const X& b) {
+    const T inverse = Guarded ? T() : T(1 / b.terms_[0]);
     const auto term = [&](std::size_t k, const Row& y) FLUXION_INLINE_LAMBDA {
+      if (k == 0) return T(a.terms_[0] / b.terms_[0]);
       const T rest = a.terms_[k] - convolution<Guarded>(b.terms_, y, k, 1, k + 1);
-      return Guarded && k > 0 && is_zero(rest) ? rest : T(rest / b.terms_[0]);
+      if constexpr (Guarded) return is_zero(rest) ? rest : T(rest / b.terms_[0]);
+      return T(rest * inverse);
     };
-    return build(term, a, b);
+    return build<Guarded>(term, a, b);
   }
 
   // The terms of t x'.
@@ -68,9 +79,7 @@ template <class T, std::size_t K, class Tag> struct Series<Taylor<T, K, Tag>> {
   // Term k of y, where y' = slope x'.
   template <bool Guarded = false>
   FLUXION_INLINE static constexpr T integral(const Row& rate, const Row& slope, std::size_t k) {
-    const T sum = convolution<Guarded>(rate, slope, k, 1, k + 1);
-    if constexpr (std::floating_point<T>) return sum * (1 / whole(k));  // The compiler knows 1/k.
-    return sum / whole(k);
+    return over(convolution<Guarded>(rate, slope, k, 1, k + 1), k);
   }
 
   // A function whose slope is a quadratic in its value: s + linear (y - v) + square (y - v)^2.
@@ -103,21 +112,20 @@ template <class T, std::size_t K, class Tag> struct Series<Taylor<T, K, Tag>> {
   static X logarithm(const X& x, const T& v) {
     X speed = x;
     speed.terms_ = rate(x);
-    const X ratio = quotient<false>(speed, x);
+    const X ratio = speed / x;
     return build([&](std::size_t k, const Row& /*y*/)
-                     FLUXION_INLINE_LAMBDA { return k == 0 ? v : T(ratio.terms_[k] / whole(k)); },
+                     FLUXION_INLINE_LAMBDA { return k == 0 ? v : over(ratio.terms_[k], k); },
                  x);
   }
 
   // x y' = p y x', in units of the primal so that nothing overflows early.
   static X power(const X& x, const T& p, const T& v) {
-    const X unit =
-        build([&](std::size_t k, const Row& /*y*/) FLUXION_INLINE_LAMBDA { return T(x.terms_[k] / x.terms_[0]); }, x);
+    const X unit = x / x.terms_[0];
     const auto term = [&](std::size_t k, const Row& y) FLUXION_INLINE_LAMBDA {
       T sum{};
       FLUXION_UNROLL
-      for (std::size_t j = 1; j <= k; ++j) sum += (p * whole(j) - whole(k - j)) * unit.terms_[j] * y[k - j];
-      return k == 0 ? v : T(sum / whole(k));
+      for (std::size_t j = k; j > 0; --j) sum += (p * whole(j) - whole(k - j)) * unit.terms_[j] * y[k - j];
+      return k == 0 ? v : over(sum, k);
     };
     return build(term, x);
   }
@@ -126,12 +134,18 @@ template <class T, std::size_t K, class Tag> struct Series<Taylor<T, K, Tag>> {
   template <std::size_t Count> static X hypotenuse(const std::array<X, Count>& sides, const T& v) {
     const X& a = sides[0];
     X squares;
-    for (std::size_t i = 1; i < Count; ++i) squares += sides[i] * (sides[i] / v);
+    T others{};
+    for (std::size_t i = 1; i < Count; ++i) {
+      const X share = sides[i] / v;
+      squares += sides[i] * share;
+      others += share.terms_[0] * share.terms_[0];
+    }
     const X twice = a / v * 2;
-    Row unit{};  // d / v
+    Row unit{T(others / (1 + a.terms_[0] / v))};  // d / v, whose primal survives where that of d underflows.
     const auto term = [&](std::size_t k, const Row& d) {
-      if (k == 0) return T(squares.terms_[0] / (1 + a.terms_[0] / v));
-      T next = (squares.terms_[k] - convolution(twice.terms_, d, k, 1, k + 1) - convolution(unit, d, k, 1, k)) / 2;
+      if (k == 0) return T(0);
+      const T cross = 2 * a.terms_[k] * unit[0] + convolution(twice.terms_, d, k, 1, k);
+      T next = (squares.terms_[k] - cross - convolution(unit, d, k, 1, k)) / 2;
       unit[k] = next / v;
       return next;
     };
@@ -152,6 +166,13 @@ template <class T, std::size_t K, class Tag> struct Series<Taylor<T, K, Tag>> {
   }
 
  private:
+  static constexpr bool written_out = std::floating_point<T> && K <= 24 && !std::same_as<Tag, Ragged>;
+
+  FLUXION_INLINE static constexpr T over(const T& x, std::size_t k) {
+    if constexpr (std::floating_point<T>) return x * (1 / whole(k));  // The compiler knows 1/k.
+    return x / whole(k);
+  }
+
   FLUXION_INLINE static constexpr S whole(std::size_t k) { return static_cast<S>(static_cast<int>(k)); }
 };
 

@@ -15,41 +15,45 @@ template <class T, std::size_t K, class Tag> struct Algebra<Taylor<T, K, Tag>> {
 
   static constexpr bool optimistic = false;
 
-  static constexpr X negate(const X& a) {
+  FLUXION_INLINE static constexpr X negate(const X& a) {
     return each([](const T& x) { return T(-x); }, a);
   }
 
-  static constexpr X add(const X& a, const X& b) {
+  FLUXION_INLINE static constexpr X add(const X& a, const X& b) {
     return each([](const T& x, const T& y) { return T(x + y); }, a, b);
   }
-  template <class C> static constexpr X add(const X& a, const C& b) { return on_primal(a, a.primal() + b); }
+  template <class C> FLUXION_INLINE static constexpr X add(const X& a, const C& b) { return on_primal(a, a.primal() + b); }
 
-  static constexpr X subtract(const X& a, const X& b) {
+  FLUXION_INLINE static constexpr X subtract(const X& a, const X& b) {
     return each([](const T& x, const T& y) { return T(x - y); }, a, b);
   }
-  template <class C> static constexpr X subtract(const X& a, const C& b) { return on_primal(a, a.primal() - b); }
-  template <class C> static constexpr X subtract(const C& a, const X& b) {
+  template <class C> FLUXION_INLINE static constexpr X subtract(const X& a, const C& b) { return on_primal(a, a.primal() - b); }
+  template <class C> FLUXION_INLINE static constexpr X subtract(const C& a, const X& b) {
     return on_primal(negate(b), a - b.primal());
   }
 
-  static constexpr X multiply(const X& a, const X& b) {
+  FLUXION_INLINE static constexpr X multiply(const X& a, const X& b) {
     X y = Series::template product<false>(a, b);
     if (!ends_finite(y)) [[unlikely]]
-      y = Series::template product<true>(a, b);
+      y = guarded_product(a, b);
     return y;
   }
-  template <class C> static constexpr X multiply(const X& a, const C& b) {
-    return all_finite(b) ? each([&](const T& x) { return T(x * b); }, a) : Series::template product<true>(a, X(b));
+  template <class C> FLUXION_INLINE static constexpr X multiply(const X& a, const C& b) {
+    return all_finite(b) ? each([&](const T& x) { return T(x * b); }, a) : guarded_product(a, X(b));
   }
 
-  template <class A, class B> static constexpr X divide(const A& a, const B& b) {
-    if constexpr (!std::same_as<B, X>) {
-      if (all_finite(b) && b != 0) return each([&](const T& x) { return T(x / b); }, a);
+  template <class A, class B> FLUXION_INLINE static constexpr X divide(const A& a, const B& b) {
+    if (!has_reciprocal(below<X>(b))) [[unlikely]]
+      return guarded_quotient(as<X>(a), as<X>(b));
+    if constexpr (std::same_as<B, X>) {
+      X y = Series::template quotient<false>(as<X>(a), b);
+      if (!ends_finite(y)) [[unlikely]]
+        y = guarded_quotient(as<X>(a), b);
+      return y;
+    } else {
+      const B inverse = 1 / b;
+      return on_primal(each([&](const T& x) { return T(x * inverse); }, a), a.primal() / b);
     }
-    X y = Series::template quotient<false>(as<X>(a), as<X>(b));
-    if (!ends_finite(y)) [[unlikely]]
-      y = Series::template quotient<true>(as<X>(a), as<X>(b));
-    return y;
   }
 
   template <class R, class... Args> static constexpr X apply(const R& rule, const Args&... args) {
@@ -76,13 +80,22 @@ template <class T, std::size_t K, class Tag> struct Algebra<Taylor<T, K, Tag>> {
                          inputs...);
   }
 
-  static constexpr X on_primal(X x, const T& primal) {
+  FLUXION_INLINE static constexpr X on_primal(X x, const T& primal) {
     x.terms_[0] = primal;
     return x;
   }
 
+  // By value, so that the usual way can keep its numbers in registers.
+  [[gnu::noinline]] static constexpr X guarded_product(X a, X b) { return Series::template product<true>(a, b); }
+  [[gnu::noinline]] static constexpr X guarded_quotient(X a, X b) { return Series::template quotient<true>(a, b); }
+
+  template <class U> FLUXION_INLINE static constexpr bool has_reciprocal(const U& divisor) {
+    if constexpr (std::floating_point<U>) return normal_bits(1 / divisor);
+    return all_finite(divisor) && divisor != 0 && !std::floating_point<Scalar<U>>;
+  }
+
   // In a product or a quotient, the last term has every other term as a factor.
-  static constexpr bool ends_finite(const X& y) {
+  FLUXION_INLINE static constexpr bool ends_finite(const X& y) {
     return all_finite(y.terms_[Series::known(y) - 1 < K ? Series::known(y) - 1 : K]);
   }
 

@@ -2,7 +2,7 @@
 // Eigen work on the primals, then solve the defining equation for the derivatives.
 #pragma once
 
-#include "scalar.hpp"
+#include "members.hpp"
 
 namespace fluxion::detail {
 

@@ -15,13 +15,10 @@ template <class X> Reflections<X> reflections(Eigen::MatrixX<X> a) {
   Eigen::VectorX<X> workspace(a.cols());
   for (Eigen::Index k = 0; k < weights.size() && k + 1 < a.rows(); ++k) {
     auto column = a.col(k).tail(a.rows() - k);
-    auto tail = column.tail(column.size() - 1);
-    if (std::all_of(tail.begin(), tail.end(), [](const X& x) { return is_zero(x); })) continue;
-    const X diagonal = column(0) < 0 ? column.norm() : X(-column.norm());
-    weights(k) = (diagonal - column(0)) / diagonal;
-    tail /= X(column(0) - diagonal);
+    X diagonal;
+    column.makeHouseholderInPlace(weights(k), diagonal);
     column(0) = diagonal;
-    a.bottomRightCorner(column.size(), a.cols() - k - 1).applyHouseholderOnTheLeft(tail, weights(k), workspace.data());
+    a.bottomRightCorner(column.size(), a.cols() - k - 1).applyHouseholderOnTheLeft(column.tail(column.size() - 1), weights(k), workspace.data());
   }
   return {a, weights};
 }

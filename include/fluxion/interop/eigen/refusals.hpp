@@ -44,6 +44,11 @@ class SparseLU<M, Ordering> : fluxion::detail::RefusedSolver<M> {};
 template <fluxion::detail::Carrying M, class Ordering>
 class SparseQR<M, Ordering> : fluxion::detail::RefusedSolver<M> {};
 
+// Making a rotation and applying one each have a shortcut at the identity.
+template <class X>
+  requires fluxion::Number<fluxion::detail::RealPart<X>>
+class JacobiRotation<X> : fluxion::detail::RefusedDecomposition<X> {};
+
 // The workspace of pruned products and of triangular solves with a sparse right-hand side.
 template <class X, class StorageIndex>
   requires fluxion::Number<fluxion::detail::RealPart<X>>
