@@ -23,13 +23,22 @@ const auto pair = [](const auto& x) { return std::array{x[0] * x[1], x[0] / x[1]
   ++allocations;
   return std::malloc(size);
 }
+[[gnu::noinline]] void* operator new(std::size_t size, std::align_val_t alignment) {
+  ++allocations;
+  const auto unit = static_cast<std::size_t>(alignment);
+  return std::aligned_alloc(unit, (size + unit - 1) / unit * unit);
+}
+[[gnu::noinline]] void operator delete(void* memory, std::align_val_t /*alignment*/) noexcept { std::free(memory); }
+[[gnu::noinline]] void operator delete(void* memory, std::size_t /*size*/, std::align_val_t /*alignment*/) noexcept {
+  std::free(memory);
+}
 [[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
 [[gnu::noinline]] void operator delete(void* memory, std::size_t /*size*/) noexcept { std::free(memory); }
 
 TEST_CASE("small sizes known at compile time allocate nothing") {
   double sum = 0;
   const auto work = [&] {
-    sum += fluxion::gradient(scalar, std::array<double, 40>{1, 0}).gradient[1];
+    sum += fluxion::gradient(scalar, std::array<double, 64>{1, 0}).gradient[1];
     sum += fluxion::jacobian(pair, std::array{2.0, 1.0}).jacobian(0, 1);
     sum += fluxion::jvp(pair, std::array{2.0, 1.0}, std::array{1.0, 0.0}).derivative[0];
   };
@@ -41,6 +50,7 @@ TEST_CASE("refilling allocates nothing after the first time") {
   const std::vector<double> x(100, 1.0);
   auto gradient = fluxion::gradient(scalar, x);
   auto jacobian = fluxion::jacobian(pair, x);
+  auto hessian = fluxion::hessian(scalar, x);
   const std::vector<std::array<double, 2>> points(100, {1, 2});
   const auto residual = [](const auto& p, const auto& datum) { return p[0] * datum[0] - datum[1]; };
   auto batch = fluxion::jacobian_batch(pair, points);
@@ -50,6 +60,7 @@ TEST_CASE("refilling allocates nothing after the first time") {
     fluxion::normal_equations(residual, std::array{1.0}, points, normal);
     fluxion::gradient(scalar, x, gradient);
     fluxion::jacobian(pair, x, jacobian);
+    fluxion::hessian(scalar, x, hessian);
   };
   CHECK(allocations_in(refill) > 0);
   CHECK(allocations_in(refill) == 0);

@@ -179,6 +179,25 @@ TEST_CASE("a refill follows a change of size, and may take its point from the re
   CHECK(fluxion::jacobian(neighbour_products, x, linear).jacobian == fluxion::jacobian(neighbour_products, x).jacobian);
 }
 
+TEST_CASE("a refill that has to run again with the guard still has its point") {
+  const auto squares = [](auto x) {
+    const auto far = decltype(x[0] + 1)(opaque(inf));
+    for (auto& entry : x) entry = entry * entry + 1 / (far * far);
+    return x;
+  };
+  const auto check = [&](auto x) {
+    std::ranges::fill(x, 2);
+    auto linear = fluxion::jacobian(squares, x);
+    fluxion::jacobian(squares, linear.value, linear);
+    CHECK((linear.value[1] == 16 && linear.jacobian(1, 1) == 8));
+    auto along = fluxion::jvp(squares, x, x);
+    fluxion::jvp(squares, along.value, along.derivative, along);
+    CHECK((along.value[1] == 16 && along.derivative[1] == 64));
+  };
+  check(std::array<double, 2>{});
+  for (const std::size_t size : {2U, 20U}) check(std::vector<double>(size));
+}
+
 TEST_CASE("a million inputs") {
   constexpr std::size_t size = 1'000'000;
   const auto ends = [](const auto& x) { return x.front() * x.back(); };

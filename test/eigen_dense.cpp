@@ -87,6 +87,17 @@ template <class Move> void check_geometry(Move& move) {
   CHECK((same(p.norm(), length) && same(p.stableNorm(), length) &&
          same(p.dot(Eigen::Vector3d(1, 0, 2)), p(0) + 2 * p(2))));
 
+  CHECK((same(p.blueNorm(), length) && same(p.hypotNorm(), length)));
+
+  Eigen::Vector3<X> reflected = p.reverse();
+  Eigen::Vector2<X> essential;
+  X tau;
+  X beta;
+  X workspace;
+  reflected.makeHouseholder(essential, tau, beta);
+  reflected.applyHouseholderOnTheLeft(essential, tau, &workspace);
+  CHECK((same(beta, -length) && same_matrix(reflected, Eigen::Vector3<X>(-length, 0, 0))));
+
   const Eigen::Quaternion<X> turn = Eigen::Quaternion<X>(X(1), move(0), move(0), move(0)).normalized();
   CHECK(same_matrix(Eigen::Quaternion<X>(turn.toRotationMatrix()).coeffs(), turn.coeffs()));
   CHECK(same(Eigen::Vector3<X>(turn * p).norm(), length));

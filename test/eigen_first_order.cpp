@@ -64,6 +64,27 @@ TEST_CASE("large products and solves, which run on planes") {
       test::times(M(a.triangularView<Eigen::Lower>()), M(a.triangularView<Eigen::Lower>().solve(b))), b));
 }
 
+TEST_CASE("small solves, which eliminate on the duals") {
+  test::Mover<X> move({X::variable(0, 0), X::variable(0, 1)});
+  const auto check = [&]<class Square>(const Square& a) {
+    const Square exchanged = a.colwise().reverse();
+    const M b = test::moving_matrix(move, a.rows(), 2, 0.0);
+    CHECK(test::same_matrix(test::times(exchanged, exchanged.partialPivLu().solve(b)), b));
+    CHECK(test::same_matrix(test::times(a, a.llt().solve(b)), b));
+    CHECK(test::same_matrix(test::times(-a, (-a).ldlt().solve(b)), b));
+    CHECK((a.llt().info() == Eigen::Success && (-a).llt().info() == Eigen::NumericalIssue && a.ldlt().isPositive()));
+    CHECK(test::same_matrix(test::times(exchanged.transpose(), exchanged.partialPivLu().transpose().solve(b)), b));
+  };
+  check(Eigen::Matrix3<X>(test::symmetric(test::moving_matrix(move, 3, 3, 0.0))));
+  for (const Eigen::Index n : {1, 2, 10, 11}) check(test::symmetric(test::moving_matrix(move, n, n, 0.7)));
+}
+
+TEST_CASE("the signs of a QR's factors do not depend on what moves") {
+  const M still = Eigen::MatrixXf::Identity(2, 2).cast<X>();
+  const M moved = still + X::variable(0, 0) * M::Ones(2, 2);
+  CHECK(still.householderQr().matrixQR() == moved.householderQr().matrixQR());
+}
+
 TEST_CASE("a zero tangent survives an infinite entry in a product, and a singular matrix in a solve") {
   for (const Eigen::Index n : {3, 130}) {
     M a = M::Ones(n, n);

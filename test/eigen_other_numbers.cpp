@@ -35,3 +35,16 @@ TEST_CASE("a solve at a right-hand side of 0") {
   CHECK(
       (batch.gradient(0, 1) == near(2) && batch.gradient(2, 1) == near(2.0 / 3) && batch.gradient(7, 1) == near(0.4)));
 }
+
+TEST_CASE("a fixed-size least-squares solve among many inputs") {
+  const auto mean = []<class X>(const std::vector<X>& x) {
+    const Eigen::Vector<X, 100> ones = Eigen::Vector<X, 100>::Constant(x[0]);
+    return ones.householderQr().solve(Eigen::Map<const Eigen::Vector<X, 100>>(&x[1]))(0);
+  };
+  const auto gradient = fluxion::gradient(mean, std::vector(101, 2.0)).gradient;
+  CHECK((gradient[0] == near(-0.5) && gradient[100] == near(0.005)));
+}
+
+TEST_CASE("a Hessian at a fixed-size vector") {
+  CHECK(fluxion::hessian([](const auto& x) { return x.prod(); }, Eigen::Vector4d(1, 2, 3, 4)).hessian(0, 1) == 12);
+}

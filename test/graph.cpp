@@ -86,6 +86,8 @@ TEST_CASE("the backward rules") {
   const Eigen::VectorX<Node> solution =
       w_nodes.leftCols(2).partialPivLu().solve(Eigen::VectorX<Node>::Constant(2, a - 2));
   CHECK(backward(solution(1))[a] == near(1));
+  const Eigen::MatrixX<Node> singular{{a - 2, Node(1)}, {3 * (a - 2), Node(5)}};
+  CHECK(backward(singular.determinant())[a] == 2);
 }
 
 TEST_CASE("functions of arrays in sequence") {

@@ -23,6 +23,7 @@ tests = {
   'tools': [['complex.cpp', 'opaque_code.cpp'], [], unoptimised, []],
   'without_simd': [['arithmetic.cpp'], [], unoptimised, ['-DFLUXION_NO_SIMD']],
   'second_order': [['second_order.cpp'], [], optimised, []],
+  'wide_chunks': [['wide_chunks.cpp'], [], unoptimised, []],
   'graph': [['graph.cpp'], [eigen_dep], unoptimised, []],
   'program': [['program.cpp'], [emitted_dep], unoptimised, []],
   'sparse': [['sparse.cpp'], [], unoptimised, []],

@@ -63,6 +63,12 @@ TEST_CASE("second derivatives through nested drivers") {
   CHECK(abs(fluxion::derivative(slope, T(1)).derivative - by_hand) < 1e-98);
 }
 
+TEST_CASE("a quotient in several directions") {
+  using T = mp::cpp_bin_float_100;
+  const auto [x, y, z] = fluxion::variables(T(2), T(3), T(0));
+  CHECK((abs((x / y).tangent(1) + T(2) / 9) < 1e-99 && (x / y).tangent(2) == 0 && (x / z).tangent(1) == 0));
+}
+
 TEST_CASE("rational arithmetic is exact") {
   using Q = mp::cpp_rational;
   const auto f = [](const auto& x, const auto& y) { return pow(x, 7) / y + abs(y - 1) - pow(x, -3) + max(x, 0); };

@@ -50,6 +50,9 @@ TEST_CASE("series at special points") {
   CHECK(derivatives<2>([](auto x) { return abs(x) * abs(x); }, zero)[2] == 2);
   CHECK(derivatives<3>([](auto x) { return tanh(x); }, 800.0) == std::array{1.0, 0.0, 0.0, 0.0});
   CHECK(derivatives<2>([](auto x) { return hypot(x, 1); }, 1e100)[2] == near(1e-300));
+  CHECK(derivatives<2>([](auto x) { return hypot(x, 1e-305); }, 1e-298)[2] == near(1e284, 1e-13));
+  CHECK(derivatives<1>([](auto x) { return x / 1e-310; }, zero)[1] == test::inf);
+  CHECK(derivatives<1>([](auto x) { return 1e-300 * x / (1e-310 + 0 * x); }, 1.0)[1] == near(1e10, 1e-12));
   CHECK(derivatives<1>([](auto x) { return sqrt(x); }, zero)[1] == test::inf);
   CHECK(derivatives<0>([](auto x) { return sin(x) + erf(x); }, zero) == std::array{0.0});
   CHECK(std::isnan(derivatives<2>([](auto x) { return log(x); }, -1.0)[1]));

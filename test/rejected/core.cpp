@@ -44,6 +44,12 @@ int main() {
 #ifdef GAMMA_WITHOUT_ITS_HEADER  // fluxion/special.hpp
   tgamma(x);
 #endif
+#ifdef QUALIFIED_CALL  // write sin\(x\), not std::sin
+  auto y = std::sin(x);
+#endif
+#ifdef QUALIFIED_CALL_WITH_A_CONSTANT  // fluxion/std_overloads.hpp
+  auto y = std::pow(x, 2);
+#endif
 #ifdef SLOPE_IN_DOUBLE_ONLY  // a slope that is a template
   fluxion::chain(FirstOrderOnly{}, Dual<Dual<double>>(x));
 #endif

@@ -33,6 +33,18 @@ D y = boost::math::zeta(D());
 boost::numeric::odeint::runge_kutta4<std::vector<D>> stepper;
 #endif
 
+#ifdef ADAMS_CONTROLLER  // Use runge_kutta_dopri5
+#include <boost/numeric/odeint.hpp>
+#include <fluxion/odeint.hpp>
+namespace ode = boost::numeric::odeint;
+ode::controlled_adams_bashforth_moulton<ode::adaptive_adams_bashforth_moulton<3, std::vector<D>, D>> stepper;
+#endif
+
+#ifdef PLANE_ROTATION  // would lose derivatives
+#include <fluxion/eigen.hpp>
+Eigen::JacobiRotation<D> rotation;
+#endif
+
 #ifdef GENERAL_EIGENSOLVER  // Use JacobiSVD
 #include <fluxion/eigen.hpp>
 Eigen::EigenSolver<Eigen::MatrixX<D>> solver;

@@ -10,8 +10,7 @@ namespace fluxion::detail {
 template <class X, class P> using Holder = typename Kind<P>::template Holder<X>;
 
 // Whether the inputs are few enough to be written out one by one, so that the compiler sees each seed.
-inline constexpr std::size_t most_in_small = 32;
-template <class P> inline constexpr bool is_small = Kind<P>::extent <= most_in_small;
+template <class P> inline constexpr bool is_small = Kind<P>::extent <= 32;
 
 // A holder on the heap, unless it is small. `make(i)` gives input i.
 template <class X, class P> class Inputs {

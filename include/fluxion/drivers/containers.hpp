@@ -98,7 +98,9 @@ template <class... Args> FLUXION_CONDUIT constexpr auto scalars(const Args&... a
 template <class P, std::size_t Capacity> class Copy {
  public:
   FLUXION_CONDUIT explicit Copy(const P& x) : size_(length(x)) {
-    for (std::size_t i = 0; i < size_; ++i) entries_[i] = at(x, i);
+    each_index<Capacity>(size_, [&](std::size_t i) FLUXION_CONDUIT_LAMBDA {
+      if (i < size_) entries_[i] = at(x, i);
+    });
   }
 
   [[nodiscard]] FLUXION_CONDUIT auto begin() const { return entries_.begin(); }

@@ -72,11 +72,12 @@ template <class X, Memory M, class Job, class F, class P>
   job.template run<X, M>(f, x);
 }
 
-// For a few inputs. `job.run<X>` fills the result, and says whether it may hold a NaN that a guard would have prevented.
-template <class X, class Guarded, Memory M, class Job, class F, class P>
+// For a few inputs. `job.run<X>` fills the result, and says whether it may hold a NaN that a guard would have
+// prevented.
+template <class X, class Guarded, Memory M, std::size_t MostInputs, class Job, class F, class P>
 FLUXION_CONDUIT void run_optimistically(const Job& job, F& f, const P& x) {
   constexpr bool unrolled = is_small<P> && sizeof(X) > 3 * sizeof(Scalar<X>);
-  const auto& point = preserved<M, is_small<P> ? Kind<P>::extent : most_in_small>(x);
+  const auto& point = preserved<M, MostInputs>(x);
   const auto attempt = [&](const auto& function) FLUXION_CONDUIT_LAMBDA { return job.template run<X, M>(function, x); };
   if (flattened<unrolled>(f, attempt)) [[unlikely]]
     run_again<Guarded, M>(job, f, point);
@@ -98,7 +99,7 @@ struct Forward {
     using Narrow = typename NumberFor<F, T, Narrowest, Family>::type;
     const Claim<Narrow> claim;
     if constexpr (optimistic) {
-      run_optimistically<X, Narrow, M>(job, f, x);
+      run_optimistically<X, Narrow, M, Kind<P>::extent>(job, f, x);
     } else {
       if constexpr (Concrete<F>) refuse_captured_tangents<X, M>(f, x);
       job.template run<X, M>(f, x);

@@ -80,7 +80,7 @@ template <class Result> struct AllColumns {
         for (std::size_t first = begin; first == 0 || (first < size && first < end); first += step) {
           const std::size_t left = (size < end ? size : end) - first;
           const std::size_t count = left < step ? left : step;
-          for (std::size_t k = 0; k < count; ++k) seed(at(inputs, first + k), k);
+          for (std::size_t k = count; k-- > 0;) seed(at(inputs, first + k), k);  // The longest buffer first.
           if (pass(inputs, first, count)) return true;
           for (std::size_t k = 0; count < left && k < count; ++k)
             at(inputs, first + k) = T(at(inputs, first + k).primal());
@@ -95,34 +95,43 @@ template <class Result> struct AllColumns {
 template <std::size_t Width, class F, class P, class T = Common<Element<P>>, std::size_t N = chunk_width<Width, T, P>()>
 using Chunked = Forward<F, T, P, N, Kind<P>::extent <= N>;
 
-// For a point that is not small: chunks of `Width` without the guard of products, or else wide ones that skip
-// constants.
-template <class F, class T, std::size_t Width> struct Unbounded {
-  using Guarded = Dual<T, 32, Wide<Level<std::decay_t<F>>>>;
-  using X = std::conditional_t<Width == automatic, Guarded, Dual<T, Width, Optimistic<Level<std::decay_t<F>>>>>;
+// An expression's numbers should fit the registers. The narrower those are, the sooner a wide chunk pays.
+inline constexpr std::size_t fewest_directions = 4;
+inline constexpr std::size_t medium_directions = register_bytes > 16 ? 12 : 8;
+inline constexpr std::size_t most_in_medium = 4 * medium_directions;
+inline constexpr std::size_t most_without_heap = 64;
 
-  template <Memory M, class Job, class P> [[gnu::noinline]] static void run(const Job& job, F& f, const P& x) {
-    const Claim<Guarded> claim;
+// For a point that is not small: chunks of `Width` without the guard of products, or else wide ones that skip zeros.
+template <class F, class T, std::size_t Width> struct Unbounded {
+  using Tag = Level<std::decay_t<F>>;
+  using WideDual = Dual<T, 256, Wide<Tag>>;
+  using X = std::conditional_t<Width == automatic, WideDual, Dual<T, Width, Optimistic<Tag>>>;
+
+  template <Memory M, class Job, class P> static void run(const Job& job, F& f, const P& x) {
+    const Claim<WideDual> claim;
     if constexpr (Width == automatic) {
-      job.template run<Guarded, M>(f, x);
+      job.template run<X, M>(f, x);
+    } else if constexpr (Kind<P>::extent == dynamic) {
+      run_optimistically<X, WideDual, M, Width == fewest_directions ? Width : most_in_medium>(job, f, x);
     } else {
-      run_optimistically<X, Guarded, M>(job, f, x);
+      run_optimistically<X, Dual<T, 1, Tag>, M, Kind<P>::extent>(job, f, x);
     }
   }
 };
 
+template <std::size_t Width, class F, class P>
+inline constexpr bool may_go_wide =
+    Width == automatic && SimdElement<Common<Element<P>>> && !Concrete<F> && !is_small<P>;
+
 // Calls `use` with the driver that suits x.
 template <std::size_t Width, class F, class P, class Use> FLUXION_CONDUIT void with_chunks(const P& x, const Use& use) {
   using T = Common<Element<P>>;
-  if constexpr (Width == automatic && SimdElement<T> && !Concrete<F> && !is_small<P>) {
-    // An expression's numbers should fit the registers. The narrower those are, the later a wide chunk pays.
-    constexpr std::size_t medium = register_bytes > 16 ? 12 : 8;
-    constexpr std::size_t most_in_medium = register_bytes > 16 ? 24 : most_in_small;
+  if constexpr (may_go_wide<Width, F, P>) {
     if constexpr (Kind<P>::extent == dynamic) {
-      if (length(x) <= 4) return use(Unbounded<F, T, 4>{});
-      if (length(x) <= most_in_medium) return use(Unbounded<F, T, medium>{});
+      if (length(x) <= fewest_directions) return use(Unbounded<F, T, fewest_directions>{});
+      if (length(x) <= most_in_medium) return use(Unbounded<F, T, medium_directions>{});
     }
-    use(Unbounded<F, T, automatic>{});
+    use(Unbounded<F, T, Kind<P>::extent <= most_without_heap ? medium_directions : automatic>{});
   } else {
     use(Chunked<Width, F, P>{});
   }

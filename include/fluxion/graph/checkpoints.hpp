@@ -34,10 +34,7 @@ template <class Step, class Loss, Point P>
   Recording<T> graph;
   std::vector<T> adjoints;
   const auto pull_back = [&](auto& f, const State& state, std::vector<T>& weights) {
-    graph.tape.steps.clear();
-    graph.tape.lists.clear();
-    graph.values.clear();
-    graph.waiting.clear();
+    graph.clear();
     const std::vector<NodeId> outputs = trace(graph, f, Kind<P>::argument(state));
     check_same_outputs(weights.size(), outputs.size());
     adjoints.assign(graph.values.size(), T(0));

@@ -65,7 +65,15 @@ template <class T> struct Recording {
 
   void refresh() {
     if (stale) [[unlikely]]
-      update(Flags(values.size(), true));
+      update_all();
+  }
+
+  // Keeps the memory, for a recording that has no named inputs.
+  void clear() {
+    tape.steps.clear();
+    tape.lists.clear();
+    values.clear();
+    waiting.clear();
   }
 
   // Makes the node's value current, or says which placeholders keep it from having one.
@@ -88,6 +96,8 @@ template <class T> struct Recording {
   NodeId shared_end = 0;
 
  private:
+  [[gnu::noinline]] void update_all() { update(Flags(values.size(), true)); }
+
   [[nodiscard]] bool waits(const Step& step) const {
     bool any = false;
     if (!inputs.empty()) tape.each_operand(step, [&](NodeId operand) { any = any || waiting[operand]; });

@@ -51,11 +51,7 @@ template <class T, std::size_t N, class Tag> class Recorded {
   // Its place in `recording`, which a constant is given now.
   detail::NodeId id_in(detail::Recording<T>& recording) const {
     if (is_constant()) return recording.push({detail::Operation::constant}, constant_);
-    if (recording_ != &recording) {
-      detail::fail<std::invalid_argument>("nodes of two graphs, ", detail::quoted(recording.name), " and ",
-                                          detail::quoted(recording_->name), ", are in one expression: ", origin(),
-                                          " is of the second");
-    }
+    if (recording_ != &recording) refuse(recording);
     return id_;
   }
 
@@ -65,6 +61,12 @@ template <class T, std::size_t N, class Tag> class Recorded {
   }
 
  private:
+  [[noreturn, gnu::noinline]] void refuse(const detail::Recording<T>& other) const {
+    detail::fail<std::invalid_argument>("nodes of two graphs, ", detail::quoted(other.name), " and ",
+                                        detail::quoted(recording_->name), ", are in one expression: ", origin(),
+                                        " is of the second");
+  }
+
   [[nodiscard]] std::string origin() const {
     const detail::Step& step = recording_->tape.steps[id_];
     return step.operation == detail::Operation::input

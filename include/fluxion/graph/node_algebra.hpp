@@ -36,7 +36,7 @@ auto choose(const RecordedCondition<X>& condition, const A& if_true, const B& if
 namespace detail {
 
 // The node that computes what the newest one does: an earlier one, if there is any.
-template <class T> NodeId shared(Recording<T>& graph) {
+template <class T> [[gnu::noinline]] NodeId shared(Recording<T>& graph) {
   auto& [steps, lists, callees] = graph.tape;
   const auto key = [&](NodeId node) {
     auto hash = static_cast<std::size_t>(steps[node].operation);
@@ -83,13 +83,13 @@ template <class T, std::size_t N, class Tag> struct Algebra<Recorded<T, N, Tag>>
     if (a.is_constant() && b.is_constant()) return T(a.value() + b.value());
     if (is(a, 0) || is(b, 0)) return is(a, 0) ? b : a;
     if (is_negation(b)) return subtract(a, negate(b));
-    return binary(Operation::add, a, b);
+    return arithmetic<Operation::add>(a, b);
   }
 
   static X subtract(const X& a, const X& b) {
     if (a.is_constant() && b.is_constant()) return T(a.value() - b.value());
     if (is(a, 0) || is(b, 0)) return is(a, 0) ? negate(b) : a;
-    return binary(Operation::subtract, a, b);
+    return arithmetic<Operation::subtract>(a, b);
   }
 
   static X multiply(const X& a, const X& b) {
@@ -97,7 +97,7 @@ template <class T, std::size_t N, class Tag> struct Algebra<Recorded<T, N, Tag>>
     if (a.is_constant() && b.is_constant()) return T(a.value() * b.value());
     if (is(a, 1) || is(a, -1)) return is(a, 1) ? b : negate(b);
     if (symbolic && b.is_constant()) return multiply(b, a);
-    return b.is_constant() ? binary(Operation::multiply, b, a) : binary(Operation::multiply, a, b);
+    return b.is_constant() ? arithmetic<Operation::multiply>(b, a) : arithmetic<Operation::multiply>(a, b);
   }
 
   static X divide(const X& a, const X& b) {
@@ -170,6 +170,10 @@ template <class T, std::size_t N, class Tag> struct Algebra<Recorded<T, N, Tag>>
   }
 
   static X finished(Recording<T>& graph, NodeId id) { return X(graph, symbolic ? shared(graph) : id); }
+
+  template <Operation Which> [[gnu::noinline, gnu::flatten]] static X arithmetic(const X& a, const X& b) {
+    return binary(Which, a, b);
+  }
 
   static X binary(Operation operation, const X& a, const X& b) {
     Recording<T>& graph = *(a.is_constant() ? b : a).recording();

@@ -141,12 +141,16 @@ template <Plain T> class Program {
 /// Runs f once at x. What it captured is recorded as constants, and what it decided as conditions.
 template <class F, Point P> [[nodiscard]] auto record(F&& f, const P& x) {
   using T = Common<detail::Element<P>>;
-  detail::Recording<T> graph;
+  const detail::Kept<detail::Recording<T>> kept;
+  detail::Recording<T>& graph = *kept;
+  graph.clear();
   graph.name = "record";
   const std::vector<detail::NodeId> outputs = detail::trace(graph, f, x);
   std::vector<detail::NodeId> inputs(detail::length(x));
   std::iota(inputs.begin(), inputs.end(), 0);
-  return Program<T>(detail::compile<T>(graph, inputs, outputs));
+  Program<T> program(detail::compile<T>(graph, inputs, outputs));
+  graph.tape.callees.clear();  // They may hold the user's state.
+  return program;
 }
 
 }  // namespace fluxion

@@ -95,7 +95,7 @@ template <class T> struct Tape {
   std::vector<std::shared_ptr<const Callee<T>>> callees;
 
   // Calls `visit` on each operand of a step.
-  template <class Visit> void each_operand(const Step& step, const Visit& visit) const {
+  template <class Visit> FLUXION_INLINE void each_operand(const Step& step, const Visit& visit) const {
     if (step.operation >= Operation::select) {
       const std::size_t count = step.operation == Operation::select ? 3 : callees[step.b]->arity;
       for (std::size_t i = 0; i < count; ++i) visit(lists[step.a + i]);

@@ -60,9 +60,8 @@ template <class T, std::size_t N, class Tag> struct Algebra<Dual<T, N, Tag>> {
     T v = a.primal_ * b.primal_;
     if (idle(a, b)) return v;
     if constexpr (tests_slope) {
-      if (optimistic || finite_bits(v)) [[likely]] {
-        return X(Tangents::combination(a.tangents_, b.primal_, b.tangents_, a.primal_), v);
-      }
+      if (optimistic || finite_bits(v)) [[likely]]
+        return unguarded_product(a, b);
     }
     return X(a.tangents_.times_any(b.primal_) + b.tangents_.times_any(a.primal_), static_cast<T&&>(v));
   }
@@ -72,7 +71,7 @@ template <class T, std::size_t N, class Tag> struct Algebra<Dual<T, N, Tag>> {
   }
 
   // Right only if the primal comes out finite. So is a sum of these, which one test then covers.
-  FLUXION_INLINE static X unguarded_product(const X& a, const X& b) {
+  FLUXION_INLINE static constexpr X unguarded_product(const X& a, const X& b) {
     return X(Tangents::combination(a.tangents_, b.primal_, b.tangents_, a.primal_), a.primal_ * b.primal_);
   }
   FLUXION_INLINE static X unguarded_product(const X& a, const T& b) {
@@ -140,7 +139,6 @@ template <class T, std::size_t N, class Tag> struct Algebra<Dual<T, N, Tag>> {
   FLUXION_INLINE static constexpr X copy(const X& x) { return on_primal(x, x.primal_); }
   FLUXION_INLINE static constexpr const Tangents& tangents(const X& x) { return x.tangents_; }
 
- private:
   // Whether the operands' storage knows them all to be constants.
   template <class... Args> FLUXION_INLINE static constexpr bool idle([[maybe_unused]] const Args&... args) {
     if constexpr (KnowsIfLive<Tangents>) {
@@ -149,6 +147,8 @@ template <class T, std::size_t N, class Tag> struct Algebra<Dual<T, N, Tag>> {
       return false;
     }
   }
+
+ private:
   template <class U> FLUXION_INLINE static constexpr int is_live([[maybe_unused]] const U& u) {
     if constexpr (std::same_as<U, X>) return u.tangents_.is_live() ? 1 : 0;
     return 0;
@@ -176,6 +176,8 @@ template <class T, std::size_t N, class Tag> struct Algebra<Dual<T, N, Tag>> {
       const T inverse = 1 / divisor;
       if (normal_bits(inverse)) [[likely]]
         return tangents.times_finite(inverse);
+    } else if constexpr (Plain<T> && N > 2) {
+      if (divisor != 0 && all_finite(divisor)) return tangents.times_any(T(1 / divisor));
     }
     return tangents.over_any(divisor);
   }

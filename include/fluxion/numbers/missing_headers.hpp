@@ -95,12 +95,14 @@ template <fluxion::Number X, class Coefficients, class Resizer> class rosenbrock
   static_assert(fluxion::detail::never<X>, "fluxion: rosenbrock4 would lose derivatives. Use an explicit stepper");
 };
 
-template <class Stepper, class StepAdjuster, class OrderAdjuster, class Resizer> class controlled_adams_bashforth_moulton;
+template <class Stepper, class StepAdjuster, class OrderAdjuster, class Resizer>
+class controlled_adams_bashforth_moulton;
 template <class Stepper, class StepAdjuster, class OrderAdjuster, class Resizer>
   requires fluxion::detail::holds_numbers<typename Stepper::state_type>
 class controlled_adams_bashforth_moulton<Stepper, StepAdjuster, OrderAdjuster, Resizer> {
-  static_assert(fluxion::detail::never<Stepper>,
-                "fluxion: Adams's controller ignores the derivatives' errors. Use runge_kutta_dopri5 or bulirsch_stoer");
+  static_assert(
+      fluxion::detail::never<Stepper>,
+      "fluxion: Adams's controller ignores the derivatives' errors. Use runge_kutta_dopri5 or bulirsch_stoer");
 };
 
 template <class Value, class Resizer> class implicit_euler;

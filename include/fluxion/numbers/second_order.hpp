@@ -56,7 +56,7 @@ template <Real T, std::size_t N, class Tag> class SecondOrder {
       : first_(detail::Algebra<First>::copy(first)), hessian_(hessian.taken()) {}
 
   First first_;
-  alignas(detail::padding<T, N> > 1 && N > 2 ? 32 : alignof(T)) Entries hessian_ = Entries::zero();
+  Entries hessian_ = Entries::zero();
 };
 
 namespace detail {

@@ -22,12 +22,16 @@ template <class T, std::size_t K, class Tag> struct Algebra<Taylor<T, K, Tag>> {
   FLUXION_INLINE static constexpr X add(const X& a, const X& b) {
     return each([](const T& x, const T& y) { return T(x + y); }, a, b);
   }
-  template <class C> FLUXION_INLINE static constexpr X add(const X& a, const C& b) { return on_primal(a, a.primal() + b); }
+  template <class C> FLUXION_INLINE static constexpr X add(const X& a, const C& b) {
+    return on_primal(a, a.primal() + b);
+  }
 
   FLUXION_INLINE static constexpr X subtract(const X& a, const X& b) {
     return each([](const T& x, const T& y) { return T(x - y); }, a, b);
   }
-  template <class C> FLUXION_INLINE static constexpr X subtract(const X& a, const C& b) { return on_primal(a, a.primal() - b); }
+  template <class C> FLUXION_INLINE static constexpr X subtract(const X& a, const C& b) {
+    return on_primal(a, a.primal() - b);
+  }
   template <class C> FLUXION_INLINE static constexpr X subtract(const C& a, const X& b) {
     return on_primal(negate(b), a - b.primal());
   }

@@ -5,18 +5,28 @@
 
 namespace fluxion::rules {
 
-// (sinh x)' = cosh x
+// (sinh x)' = cosh x = sqrt(v^2 + 1). The root is the cheaper, but not to differentiate.
 struct Sinh {
   static constexpr const char* name = "sinh";
   template <class T> FLUXION_INLINE static T value(const T& x) { return sinh(x); }
-  template <class T> FLUXION_INLINE static T slope(const T& x, const T& /*v*/) { return cosh(x); }
+  template <class T> FLUXION_INLINE static T slope(const T& x, const T& v) {
+    if constexpr (Plain<T>)
+      return choose(abs(v) < 1e18, [&] { return T(sqrt(v * v + 1)); }, [&] { return T(cosh(x)); });
+    return cosh(x);
+  }
 };
 
-// (cosh x)' = sinh x
+// (cosh x)' = sinh x = sqrt(v^2 - 1) sign x, likewise. That root cancels near 0.
 struct Cosh {
   static constexpr const char* name = "cosh";
   template <class T> FLUXION_INLINE static T value(const T& x) { return cosh(x); }
-  template <class T> FLUXION_INLINE static T slope(const T& x, const T& /*v*/) { return sinh(x); }
+  template <class T> FLUXION_INLINE static T slope(const T& x, const T& v) {
+    if constexpr (Plain<T>) {
+      const auto root = [&] { return T(copysign(T(sqrt(v * v - 1)), x)); };
+      return choose(both(v > 2, v < 1e18), root, [&] { return T(sinh(x)); });
+    }
+    return sinh(x);
+  }
 };
 
 // (tanh x)' = 1 - tanh^2 x = 4e / (1 + e)^2 with e = exp(-2|x|). The first form cancels, and is 0 from x = 20 on.

@@ -12,9 +12,13 @@ template <class X, class Visit> FLUXION_INLINE constexpr void each_derivative(co
   for (std::size_t i = 0; i < Algebra<X>::size; ++i) visit(Algebra<X>::derivative(x, i));
 }
 
+// For a test that a zero passes.
 template <class X, class Test>
 FLUXION_INLINE constexpr bool and_each_derivative(bool all, const X& x, const Test& test) {
-  each_derivative(x, [&](const auto& part) { all = all && test(part); });
+  if constexpr (requires { Algebra<X>::idle(x); }) {
+    if (Algebra<X>::idle(x)) return all;
+  }
+  for (std::size_t i = 0; all && i < Algebra<X>::size; ++i) all = test(Algebra<X>::derivative(x, i));
   return all;
 }
 

@@ -15,20 +15,42 @@ namespace fluxion::rules {
 
 template <class T> FLUXION_INLINE ValueAndSlope<T> sine_and_cosine(const T& x) { return {sin(x), cos(x)}; }
 
+// 1 - x^2. The plain form cancels near 1, and the derivative of the factored form cancels near 0.
+template <class T> FLUXION_INLINE T one_minus_square(const T& x) {
+  if constexpr (Plain<T>) return (1 - x) * (1 + x);
+  return choose(abs(x) < 0.5, [&] { return T(1 - x * x); }, [&] { return T((1 - x) * (1 + x)); });
+}
+
+// The cosine that goes with the sine v, or the reverse. In many digits a root is much cheaper, where it does not
+// cancel.
+template <class T, class Function> FLUXION_INLINE T cofunction(const T& x, const T& v, const Function& function) {
+  if constexpr (Plain<T> && std::is_class_v<T>) {
+    const double rough = abs(x) < 1e9 ? function(static_cast<double>(x)) : 0;
+    if (abs(rough) > 0.5) return sqrt(one_minus_square(v)) * (rough < 0 ? -1 : 1);
+  }
+  return function(x);
+}
+
 // (sin x)' = cos x
 struct Sin {
   static constexpr const char* name = "sin";
   template <class T> FLUXION_INLINE static T value(const T& x) { return sin(x); }
-  template <class T> FLUXION_INLINE static T slope(const T& x, const T& /*v*/) { return cos(x); }
-  template <class T> FLUXION_INLINE static ValueAndSlope<T> value_and_slope(const T& x) { return sine_and_cosine(x); }
+  template <class T> FLUXION_INLINE static T slope(const T& x, const T& v) {
+    return cofunction(x, v, []<class U>(const U& angle) FLUXION_INLINE_LAMBDA { return U(cos(angle)); });
+  }
+  template <std::floating_point T> FLUXION_INLINE static ValueAndSlope<T> value_and_slope(const T& x) {
+    return sine_and_cosine(x);
+  }
 };
 
 // (cos x)' = -sin x
 struct Cos {
   static constexpr const char* name = "cos";
   template <class T> FLUXION_INLINE static T value(const T& x) { return cos(x); }
-  template <class T> FLUXION_INLINE static T slope(const T& x, const T& /*v*/) { return -sin(x); }
-  template <class T> FLUXION_INLINE static ValueAndSlope<T> value_and_slope(const T& x) {
+  template <class T> FLUXION_INLINE static T slope(const T& x, const T& v) {
+    return -cofunction(x, v, []<class U>(const U& angle) FLUXION_INLINE_LAMBDA { return U(sin(angle)); });
+  }
+  template <std::floating_point T> FLUXION_INLINE static ValueAndSlope<T> value_and_slope(const T& x) {
     const auto [sine, cosine] = sine_and_cosine(x);
     return {cosine, -sine};
   }
@@ -40,11 +62,6 @@ struct Tan {
   template <class T> FLUXION_INLINE static T value(const T& x) { return tan(x); }
   template <class T> FLUXION_INLINE static T slope(const T& /*x*/, const T& v) { return 1 + v * v; }
 };
-
-// 1 - x^2. The plain form cancels near 1, and the derivative of the factored form cancels near 0.
-template <class T> FLUXION_INLINE T one_minus_square(const T& x) {
-  return choose(abs(x) < 0.5, [&] { return T(1 - x * x); }, [&] { return T((1 - x) * (1 + x)); });
-}
 
 // (asin x)' = 1 / sqrt(1 - x^2)
 struct Asin {

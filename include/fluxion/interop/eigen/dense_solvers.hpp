@@ -94,12 +94,12 @@ class PartialPivLU<FLUXION_PIVOTED(M)>
   using PartialPivLU::FactorisingSolver::inverse;
 
   [[nodiscard]] const auto& matrixLU() const { return this->factors(); }
-  [[nodiscard]] const auto& permutationP() const { return this->plain_.permutationP(); }
+  [[nodiscard]] const auto& permutationP() const { return this->plain().permutationP(); }
   [[nodiscard]] M reconstructedMatrix() const { return this->matrix_; }
 
   [[nodiscard]] typename M::Scalar determinant() const {
     return fluxion::detail::with_primal(fluxion::detail::determinant<typename M::Scalar>(this->matrix_),
-                                        this->plain_.determinant());
+                                        this->plain().determinant());
   }
 
   template <class Plain, class B> static void substitute(const Plain& lu, B& b) {
@@ -110,10 +110,7 @@ class PartialPivLU<FLUXION_PIVOTED(M)>
 
   [[nodiscard]] auto factorise() const {
     typename PartialPivLU::Dense lu = permutationP() * this->matrix_;
-    for (Index k = 0, rest = lu.rows() - 1; rest > 0; ++k, --rest) {
-      lu.col(k).tail(rest) /= lu(k, k);
-      lu.bottomRightCorner(rest, rest).noalias() -= lu.col(k).tail(rest) * lu.row(k).tail(rest);
-    }
+    fluxion::detail::eliminate<false>(lu, [](Index /*column*/) { return true; });
     return lu;
   }
 };
@@ -157,8 +154,8 @@ class LDLT<M, UpLo> : public fluxion::detail::Cholesky<Eigen::LDLT, M, UpLo> {
   [[nodiscard]] const auto& matrixLDLT() const { return this->factors().matrixLDLT(); }
   [[nodiscard]] auto vectorD() const { return matrixLDLT().diagonal(); }
   [[nodiscard]] const auto& transpositionsP() const { return this->factors().transpositionsP(); }
-  [[nodiscard]] bool isPositive() const { return this->plain_.isPositive(); }
-  [[nodiscard]] bool isNegative() const { return this->plain_.isNegative(); }
+  [[nodiscard]] bool isPositive() const { return this->plain().isPositive(); }
+  [[nodiscard]] bool isNegative() const { return this->plain().isNegative(); }
 };
 
 }  // namespace Eigen

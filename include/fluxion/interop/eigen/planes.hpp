@@ -2,6 +2,8 @@
 // Eigen work on the primals, then solve the defining equation for the derivatives.
 #pragma once
 
+#include <vector>
+
 #include "members.hpp"
 
 namespace fluxion::detail {
@@ -26,8 +28,8 @@ template <class M> typename M::PlainObject variations(const M& matrix) {
 template <std::size_t First, class M> auto planes(const M& matrix) {
   using X = typename M::Scalar;
   constexpr auto count = static_cast<int>(Parts<X>::count - First);
-  constexpr bool small =
-      M::SizeAtCompileTime != Eigen::Dynamic && fits_stack<X, static_cast<std::size_t>(M::SizeAtCompileTime)>;
+  constexpr bool small = M::SizeAtCompileTime != Eigen::Dynamic &&
+                         fits_stack<Scalar<X>, static_cast<std::size_t>(M::SizeAtCompileTime) * Parts<X>::count>;
   Like<Scalar<X>, M, M::RowsAtCompileTime, small ? M::ColsAtCompileTime * count : Eigen::Dynamic> result(
       matrix.rows(), matrix.cols() * count);
   for (Eigen::Index j = 0; j < matrix.cols(); ++j) {
@@ -54,9 +56,21 @@ template <class X, std::size_t First, class P> auto from_planes(const P& planes)
 // Applies a plain linear map to the derivatives of each column. One that is zero stays so, even if the map is singular.
 template <class Result, class Map, class M> Result map_derivatives(const Map& map, const M& matrix) {
   const auto given = planes<1>(matrix);
-  auto mapped = map(given).eval();
-  for (Eigen::Index j = 0; j < given.cols(); ++j) {
-    if ((given.col(j).array() == 0).all()) mapped.col(j).setZero();
+  const auto moves = [&](Eigen::Index j) { return !(given.col(j).array() == 0).all(); };
+  typename decltype(map(given))::PlainObject mapped;
+  if constexpr (decltype(given)::ColsAtCompileTime == Eigen::Dynamic) {
+    std::vector<Eigen::Index> moving;
+    for (Eigen::Index j = 0; j < given.cols(); ++j) {
+      if (moves(j)) moving.push_back(j);
+    }
+    const auto images = map(decltype(given)(given(Eigen::seqN(0, given.rows()), moving))).eval();
+    mapped.setZero(images.rows(), given.cols());
+    mapped(Eigen::seqN(0, images.rows()), moving) = images;
+  } else {
+    mapped = map(given);
+    for (Eigen::Index j = 0; j < given.cols(); ++j) {
+      if (!moves(j)) mapped.col(j).setZero();
+    }
   }
   return from_planes<typename M::Scalar, 1>(mapped);
 }

@@ -41,7 +41,12 @@ template <class X, class A, class B, class Use>
 }
 
 // The size from which plain kernels on planes are faster than loops on the numbers.
-template <class X> inline constexpr Eigen::Index planes_pay_from = HardwareDual<X> ? 128 : 24;
+// Wide duals skip their zeros, of which planes would be full.
+inline constexpr Eigen::Index large_side = 128;
+template <class X> inline constexpr Eigen::Index planes_pay_from = HardwareDual<X> ? large_side : 24;
+template <HardwareDual X>
+  requires KnowsIfLive<typename Algebra<X>::Tangents>
+inline constexpr Eigen::Index planes_pay_from<X> = std::numeric_limits<int>::max();
 
 // Calls `use` with a b as an expression.
 template <class X, class A, class B, class Use> void with_product(const A& a, const B& b, const Use& use) {
@@ -62,7 +67,7 @@ template <class X, class A, class B, class Use> void with_product(const A& a, co
   }
   // By rows of a, each sum stays in registers. By columns, a large a is read in the order of its memory.
   constexpr bool by_rows = A::IsRowMajor || A::SizeAtCompileTime != Eigen::Dynamic;
-  if (by_rows || a.size() < 16384) return with_entries<X>(a, b, use);
+  if (by_rows || a.size() < large_side * large_side) return with_entries<X>(a, b, use);
   if constexpr (!by_rows) {
     Like<X, A, A::RowsAtCompileTime, B::ColsAtCompileTime> c;
     c.setZero(a.rows(), b.cols());

@@ -18,7 +18,8 @@ template <class X> Reflections<X> reflections(Eigen::MatrixX<X> a) {
     X diagonal;
     column.makeHouseholderInPlace(weights(k), diagonal);
     column(0) = diagonal;
-    a.bottomRightCorner(column.size(), a.cols() - k - 1).applyHouseholderOnTheLeft(column.tail(column.size() - 1), weights(k), workspace.data());
+    a.bottomRightCorner(column.size(), a.cols() - k - 1)
+        .applyHouseholderOnTheLeft(column.tail(column.size() - 1), weights(k), workspace.data());
   }
   return {a, weights};
 }

@@ -9,6 +9,16 @@ template <class X>
 concept HardwareDual =
     std::floating_point<typename X::Primal> && requires(const X& x) { Algebra<X>::unguarded_product(x, x); };
 
+// As `each_index`, for a size of Eigen's. Only the smallest are worth writing out.
+template <int Size, class F> FLUXION_INLINE void each_position(Eigen::Index size, const F& f) {
+  if constexpr (Size != Eigen::Dynamic && Size <= 6) {
+    [&]<int... I>(std::integer_sequence<int, I...> /*indices*/)
+        FLUXION_INLINE_LAMBDA { (f(I), ...); }(std::make_integer_sequence<int, Size>{});
+  } else {
+    for (Eigen::Index i = 0; i < size; ++i) f(i);
+  }
+}
+
 // The sum of a(i, k) b(k, j), over k from `first` to `end`.
 template <class X, class A, class B>
 [[gnu::noinline]] X guarded_row_times_column(const A& a, Eigen::Index i, const B& b, Eigen::Index j, Eigen::Index first,

@@ -3,9 +3,10 @@
 
 #include <mutex>
 #include <optional>
+#include <variant>
 
 #include "determinant.hpp"
-#include "products.hpp"
+#include "elimination.hpp"
 
 namespace fluxion::detail {
 
@@ -90,10 +91,10 @@ template <class Derived, class M, class PlainSolver, Solution Kind> class Primal
   [[nodiscard]] Transposed adjoint() const { return {this}; }
 
   // These are facts about the primals.
-  [[nodiscard]] Eigen::ComputationInfo info() const { return plain_.info(); }
+  [[nodiscard]] Eigen::ComputationInfo info() const { return is_direct_ ? Eigen::Success : plain_.info(); }
   [[nodiscard]] Index rank() const { return plain_.rank(); }
   [[nodiscard]] Scalar threshold() const { return plain_.threshold(); }
-  [[nodiscard]] Scalar rcond() const { return plain_.rcond(); }
+  [[nodiscard]] Scalar rcond() const { return plain().rcond(); }
 
   Derived& setThreshold(const Scalar& threshold) {
     plain_.setThreshold(fluxion::primal(threshold));
@@ -109,11 +110,44 @@ template <class Derived, class M, class PlainSolver, Solution Kind> class Primal
 
   [[nodiscard]] Dense inverse() const { return solve(Dense::Identity(rows(), cols())); }
 
+  // Factors the primals, unless the system is small enough to be solved directly.
+  template <bool Symmetric> void factor() {
+    if constexpr (may_be_direct) {
+      is_direct_ = direct_.solver.template compute<Symmetric>(matrix_);
+      direct_.plain = {};
+    }
+    if (!is_direct_) factor_primals(plain_);
+  }
+
+  [[nodiscard]] const PlainSolver& plain() const {
+    if constexpr (may_be_direct) {
+      const auto late = [&] {
+        PlainSolver solver;
+        factor_primals(solver);
+        return solver;
+      };
+      if (is_direct_) return direct_.plain.get(late);
+    }
+    return plain_;
+  }
+
   Dense matrix_;
   PlainSolver plain_;
 
  private:
-  // For a small system, taking the duals apart into planes would cost more than the solve.
+  static constexpr bool may_be_direct =
+      Kind == Solution::exact && HardwareDual<Scalar> && M::RowsAtCompileTime <= most_eliminated;
+
+  struct Direct {
+    SmallSolver<Dense> solver;
+    Lazy<PlainSolver> plain;
+  };
+  std::conditional_t<may_be_direct, Direct, std::monostate> direct_;
+  bool is_direct_ = false;
+
+  [[gnu::noinline]] void factor_primals(PlainSolver& solver) const { solver.compute(primals(matrix_)); }
+
+  // Up to a middling size, taking the duals apart into planes would cost more than the solve.
   template <class Result> [[nodiscard]] Result substituted(Result x) const {
     PlainOf<Result> primal = primals(x);
     Derived::substitute(plain_, primal);
@@ -126,13 +160,16 @@ template <class Derived, class M, class PlainSolver, Solution Kind> class Primal
   // Not inlined, so that a flattened driver does not swallow a whole decomposition.
   template <bool Transpose, class B> [[nodiscard, gnu::noinline]] auto solve_for(const Eigen::MatrixBase<B>& b) const {
     using Result = Like<Scalar, B, Transpose ? M::RowsAtCompileTime : M::ColsAtCompileTime>;
+    eigen_assert(b.rows() == (Transpose ? cols() : rows()));
+    if constexpr (!Transpose && may_be_direct) {
+      if (is_direct_) return direct_.solver.template solve<Result>(stored(b.derived()));
+    }
     if constexpr (!Transpose && HardwareDual<Scalar> && requires(Result x) { Derived::substitute(plain_, x); }) {
-      eigen_assert(b.rows() == rows());
       if (rows() < planes_pay_from<Scalar>) return substituted(Result(b.template cast<Scalar>()));
     }
     const Like<Scalar, B> rhs = b.template cast<Scalar>();
-    const auto forward = [&](const auto& plain) { return plain_.solve(plain).eval(); };
-    const auto backward = [&](const auto& plain) { return plain_.transpose().solve(plain).eval(); };
+    const auto forward = [&](const auto& planes) { return plain().solve(planes).eval(); };
+    const auto backward = [&](const auto& planes) { return plain().transpose().solve(planes).eval(); };
     if constexpr (Transpose) {
       constexpr Solution kind = Kind == Solution::exact ? Kind : Solution::least_norm;
       return solve_with<kind, Result>(matrix_.transpose().eval(), backward, forward, rhs);
@@ -167,7 +204,7 @@ class FactorisingSolver : public PrimalSolver<Derived, M, PlainSolver, Kind> {
       constexpr int other_side = View == Eigen::Lower ? Eigen::StrictlyUpper : Eigen::StrictlyLower;
       this->matrix_.template triangularView<other_side>() = this->matrix_.transpose();
     }
-    this->plain_.compute(primals(this->matrix_));
+    this->template factor<View != 0>();
     factors_ = {};
   }
 

@@ -9,14 +9,14 @@ template <int Mode, class A, class B> [[gnu::flatten]] void substitute(const A& 
   using X = typename std::remove_cvref_t<B>::Scalar;
   constexpr bool lower = (Mode & Eigen::Lower) != 0;
   const Eigen::Index n = a.rows();
-  for (Eigen::Index step = 0; step < n; ++step) {
+  each_position<A::RowsAtCompileTime>(n, [&](Eigen::Index step) FLUXION_INLINE_LAMBDA {
     const Eigen::Index k = lower ? step : n - 1 - step;
     for (Eigen::Index j = 0; j < b.cols(); ++j) {
       X rest = b.coeff(k, j) - row_times_column<X>(a, k, b, j, lower ? 0 : k + 1, lower ? k : n);
       if constexpr ((Mode & Eigen::UnitDiag) == 0) rest /= a.coeff(k, k);
       b.coeffRef(k, j) = rest;
     }
-  }
+  });
 }
 
 template <int Mode, class A, class B> void solve_triangular(const A& a, B&& b) {
