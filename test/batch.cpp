@@ -115,7 +115,7 @@ TEST_CASE("results do not depend on the number of threads") {
   CHECK(equal == points.size());
 
   test::Random random(12);
-  for (const std::size_t size : {1U, 9U, 101U}) {
+  for (const std::size_t size : {1U, 9U, 45U, 800U}) {
     const test::Expression expression(random, size, 50);
     const auto all = [&](const auto& x) { return expression.all(x); };
     const auto x = expression.point(random);

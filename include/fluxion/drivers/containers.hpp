@@ -98,15 +98,17 @@ template <class... Args> FLUXION_CONDUIT constexpr auto scalars(const Args&... a
 template <class P, std::size_t Capacity> class Copy {
  public:
   FLUXION_CONDUIT explicit Copy(const P& x) : size_(length(x)) {
-    each_index<Capacity>(size_, [&](std::size_t i) FLUXION_CONDUIT_LAMBDA {
-      if (i < size_) entries_[i] = at(x, i);
+    each_index<Capacity>(size(), [&](std::size_t i) FLUXION_CONDUIT_LAMBDA {
+      if (i < size()) entries_[i] = at(x, i);
     });
   }
 
   [[nodiscard]] FLUXION_CONDUIT auto begin() const { return entries_.begin(); }
-  [[nodiscard]] FLUXION_CONDUIT auto end() const { return entries_.begin() + size_; }
+  [[nodiscard]] FLUXION_CONDUIT auto end() const { return entries_.begin() + size(); }
 
  private:
+  [[nodiscard]] FLUXION_CONDUIT std::size_t size() const { return Kind<P>::extent == dynamic ? size_ : Kind<P>::extent; }
+
   std::array<Element<P>, Capacity> entries_;
   std::size_t size_;
 };

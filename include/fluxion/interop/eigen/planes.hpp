@@ -28,7 +28,7 @@ template <class M> typename M::PlainObject variations(const M& matrix) {
 template <std::size_t First, class M> auto planes(const M& matrix) {
   using X = typename M::Scalar;
   constexpr auto count = static_cast<int>(Parts<X>::count - First);
-  constexpr bool small = M::SizeAtCompileTime != Eigen::Dynamic &&
+  constexpr bool small = M::SizeAtCompileTime != Eigen::Dynamic && count <= 64 &&
                          fits_stack<Scalar<X>, static_cast<std::size_t>(M::SizeAtCompileTime) * Parts<X>::count>;
   Like<Scalar<X>, M, M::RowsAtCompileTime, small ? M::ColsAtCompileTime * count : Eigen::Dynamic> result(
       matrix.rows(), matrix.cols() * count);
