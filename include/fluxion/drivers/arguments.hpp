@@ -88,6 +88,11 @@ template <class X, class U> FLUXION_CONDUIT decltype(auto) as_output(const U& ou
   return as<X>(output);
 }
 
+inline void check_same_outputs(std::size_t before, std::size_t now) {
+  if (now != before)
+    fail<std::length_error>("the function returned ", before, " outputs in one pass and ", now, " in the next");
+}
+
 // Calls the function, and `use` on its outputs as a range.
 template <class P, class F, class H, class Use>
 FLUXION_CONDUIT auto with_outputs(F& f, const H& holder, const Use& use) {

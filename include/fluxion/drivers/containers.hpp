@@ -107,7 +107,9 @@ template <class P, std::size_t Capacity> class Copy {
   [[nodiscard]] FLUXION_CONDUIT auto end() const { return entries_.begin() + size(); }
 
  private:
-  [[nodiscard]] FLUXION_CONDUIT std::size_t size() const { return Kind<P>::extent == dynamic ? size_ : Kind<P>::extent; }
+  [[nodiscard]] FLUXION_CONDUIT std::size_t size() const {
+    return Kind<P>::extent == dynamic ? size_ : Kind<P>::extent;
+  }
 
   std::array<Element<P>, Capacity> entries_;
   std::size_t size_;

@@ -1,8 +1,8 @@
 // Finite differences with an estimate of their error.
 #pragma once
 
+#include "arguments.hpp"
 #include "fluxion/rules/parts.hpp"
-#include "jacobian.hpp"
 
 namespace fluxion::detail {
 

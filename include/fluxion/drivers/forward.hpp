@@ -6,26 +6,7 @@
 #include "fluxion/numbers/dual_algebra.hpp"
 #include "level.hpp"
 
-namespace fluxion {
-
-/// As a chunk width: the library picks.
-inline constexpr std::size_t automatic = 0;
-
-namespace detail {
-
-// The narrowest chunk that needs no more passes than the widest: 13 directions at most 8 at a time are 7 + 6.
-constexpr std::size_t balanced(std::size_t directions, std::size_t widest) {
-  if (directions == dynamic) return widest;
-  if (directions <= widest) return directions == 0 ? 1 : directions;
-  const std::size_t passes = (directions + widest - 1) / widest;
-  return (directions + passes - 1) / passes;
-}
-
-template <std::size_t Width, class T, class P> constexpr std::size_t chunk_width() {
-  constexpr std::size_t extent = Kind<P>::extent;
-  if (Width != automatic) return balanced(extent, Width);
-  return balanced(extent, is_small<P> && !Number<T> ? 32 : 8);
-}
+namespace fluxion::detail {
 
 // An alias, because nvcc takes no constrained template as a template argument.
 template <class T, std::size_t N, class Tag> using Duals = Dual<T, N, Tag>;
@@ -120,5 +101,4 @@ FLUXION_CONDUIT bool each_output(const Outputs& outputs, const Store& store) {
   return false;
 }
 
-}  // namespace detail
-}  // namespace fluxion
+}  // namespace fluxion::detail

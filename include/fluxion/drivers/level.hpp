@@ -33,8 +33,10 @@ template <Point Parameter> struct NumberIn<Parameter> {
   using type = Element<Parameter>;
 };
 
+template <class C> using NumberOf = typename NumberIn<C>::type;
+
 // The one number type that F is written for, or void if F is generic.
-template <class F> using ConcreteNumber = typename NumberIn<typename FirstParameter<std::decay_t<F>>::type>::type;
+template <class F> using ConcreteNumber = NumberOf<typename FirstParameter<std::decay_t<F>>::type>;
 
 template <class F>
 concept Concrete = Number<ConcreteNumber<F>>;

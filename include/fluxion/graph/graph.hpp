@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "names.hpp"
+#include "branch_changed.hpp"
 
 namespace fluxion {
 

@@ -60,8 +60,6 @@ enum class Operation : std::uint8_t {
 struct Step {
   Operation operation;
   NodeId a = 0, b = 0;
-
-  friend bool operator==(const Step&, const Step&) = default;
 };
 
 // A rule, whatever its type. Each function takes the values of all nodes and the arguments' places among them.

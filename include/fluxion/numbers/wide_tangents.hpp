@@ -56,10 +56,13 @@ template <class T, std::size_t N> class WideTangents {
   }
 
   void store(T* out, std::size_t size, std::size_t stride) const {
-    for (std::size_t first = 0; first < size; first += group_size) {
-      const Group group = has(first / group_size) ? groups(buffer_)[first / group_size].copy() : Group::zero();
-      group.store(out + first * stride, size - first < group_size ? size - first : group_size, stride);
-    }
+    if (stride == 1) __builtin_memset(out, 0, size * sizeof(T));
+    for (std::size_t i = 0; stride != 1 && i < size; ++i) out[i * stride] = 0;
+    each_group(in_use(buffer_), [&](std::size_t k) {
+      const std::size_t first = k * group_size;
+      if (first < size)
+        groups(buffer_)[k].store(out + first * stride, size - first < group_size ? size - first : group_size, stride);
+    });
   }
 
   FLUXION_INLINE WideTangents& operator+=(const WideTangents& other) {
@@ -106,13 +109,16 @@ template <class T, std::size_t N> class WideTangents {
   FLUXION_INLINE static Lines in_use(const Buffer* buffer) { return buffer == nullptr ? 0 : buffer->in_use; }
   [[nodiscard]] FLUXION_INLINE bool has(std::size_t group) const { return (in_use(buffer_) >> group & 1U) != 0; }
 
+  template <class Visit> FLUXION_INLINE static void each_group(Lines chosen, const Visit& visit) {
+    for (; chosen != 0; chosen &= chosen - 1) visit(static_cast<std::size_t>(__builtin_ctzll(chosen)));
+  }
+
   template <class At> FLUXION_INLINE static void fill(Buffer* buffer, Lines chosen, const At& at) {
-    for (; chosen != 0; chosen &= chosen - 1) {
-      const auto k = static_cast<std::size_t>(__builtin_ctzll(chosen));
+    each_group(chosen, [&](std::size_t k) FLUXION_INLINE_LAMBDA {
       const Group group = at(k);
       FLUXION_UNROLL
       for (std::size_t i = 0; i < Group::count; ++i) groups(buffer)[k].blocks[i].values = group.blocks[i].values;
-    }
+    });
   }
 
   template <class F> [[nodiscard]] FLUXION_INLINE WideTangents map(const F& f) const {

@@ -1,36 +1,13 @@
 // What the decompositions share: Eigen's own on the primals, and solves refined to carry derivatives.
 #pragma once
 
-#include <mutex>
-#include <optional>
 #include <variant>
 
 #include "determinant.hpp"
 #include "elimination.hpp"
+#include "lazy.hpp"
 
 namespace fluxion::detail {
-
-// Computed when first asked for. Several threads may ask.
-template <class T> class Lazy {
- public:
-  Lazy() = default;
-  Lazy(const Lazy& /*other*/) {}
-  Lazy& operator=(const Lazy& /*other*/) {  // NOLINT(*-self-assignment): forgetting is always safe.
-    value_.reset();
-    return *this;
-  }
-  ~Lazy() = default;
-
-  template <class Make> const T& get(const Make& make) const {
-    const std::scoped_lock lock(mutex_);
-    if (!value_) value_.emplace(make());
-    return *value_;
-  }
-
- private:
-  mutable std::mutex mutex_;
-  mutable std::optional<T> value_;
-};
 
 enum class Solution : unsigned char { exact, least_squares, least_norm };
 

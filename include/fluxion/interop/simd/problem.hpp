@@ -1,82 +1,18 @@
 // A function with its points and their data, evaluated one point at a time.
 #pragma once
 
-#include "fluxion/drivers/implicit.hpp"
+#include "datum.hpp"
+#include "fluxion/drivers/jacobian.hpp"
 #include "fluxion/drivers/kept.hpp"
 #include "layout.hpp"
 
 namespace fluxion::detail {
-
-struct NoData {
-  NoData operator[](std::size_t /*point*/) const { return {}; }
-};
 
 // Stands for one point at every index.
 template <class P> struct Shared {
   const P* point;
   const P& operator[](std::size_t /*index*/) const { return *point; }
 };
-
-template <class D>
-concept PlainData = Plain<D> || (Point<D> && Plain<Element<D>> && is_small<D>);
-
-template <class D> inline constexpr std::size_t datum_size = Kind<D>::extent;
-template <> inline constexpr std::size_t datum_size<NoData> = 0;
-
-// A datum of the shape of a D, from make(0), make(1), and so on.
-template <class X, class D, class Make> FLUXION_CONDUIT auto lifted_datum(const Make& make) {
-  if constexpr (Plain<D>) {
-    return X(make(0));
-  } else {
-    return [&]<std::size_t... I>(std::index_sequence<I...> /*indices*/) FLUXION_CONDUIT_LAMBDA {
-      return Holder<X, D>{X(make(I))...};
-    }(std::make_index_sequence<datum_size<D>>{});
-  }
-}
-
-// f with a last argument bound.
-template <class F, class D> struct WithDatum {
-  F* f;
-  const D* datum;
-
-  template <class... Args>
-  [[gnu::flatten]] FLUXION_CONDUIT auto operator()(const Args&... args) const -> decltype((*f)(args..., *datum)) {
-    return (*f)(args..., *datum);
-  }
-};
-
-// The same, with the datum made constants of the type of the other arguments.
-template <class F, class D> struct WithLiftedDatum {
-  F* f;
-  const D* datum;
-
-  template <class X> FLUXION_CONDUIT auto lifted() const {
-    return lifted_datum<X, D>([&](std::size_t i)
-                                  FLUXION_CONDUIT_LAMBDA { return static_cast<Scalar<X>>(entry_of(*datum, i)); });
-  }
-
-  template <class First, class... Rest>
-  [[gnu::flatten]] FLUXION_CONDUIT auto operator()(const First& first, const Rest&... rest) const
-      -> decltype((*f)(first, rest..., this->template lifted<NumberOf<First>>())) {
-    return (*f)(first, rest..., lifted<NumberOf<First>>());
-  }
-};
-
-template <class F, class D> struct FirstParameter<WithDatum<F, D>> : FirstParameter<std::decay_t<F>> {};
-
-// Whether F takes a datum that holds X, after a P of them or after its coordinates.
-template <class F, class X, class P, class D> consteval bool takes_lifted() {
-  if constexpr (!PlainData<D> || Concrete<F>) {
-    return false;
-  } else if constexpr (std::invocable<WithLiftedDatum<F, D>,
-                                      decltype(Kind<P>::argument(std::declval<const Holder<X, P>&>()))>) {
-    return true;
-  } else {
-    return []<std::size_t... I>(std::index_sequence<I...> /*indices*/) {
-      return std::invocable<WithLiftedDatum<F, D>, Repeat<X, Wrt<I>>...>;
-    }(std::make_index_sequence<is_small<P> ? Kind<P>::extent : 0>{});
-  }
-}
 
 // A result to refill: one that this thread keeps, unless it needs no memory or may change its precision.
 template <class T, class Result, class Use> FLUXION_CONDUIT void with_result(const Use& use) {

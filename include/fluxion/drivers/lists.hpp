@@ -1,0 +1,64 @@
+// The rows or columns of a sparse pattern, and their colouring.
+#pragma once
+
+#include <numeric>
+#include <vector>
+
+#include "fluxion/numbers/errors.hpp"
+
+namespace fluxion::detail {
+
+// Lists laid end to end: list i is entries[starts[i]] up to entries[starts[i + 1]].
+struct Lists {
+  std::vector<int> starts{0};
+  std::vector<int> entries;
+
+  [[nodiscard]] std::size_t size() const { return starts.size() - 1; }
+  [[nodiscard]] std::size_t start(std::size_t i) const { return static_cast<std::size_t>(starts[i]); }
+  [[nodiscard]] std::size_t entry(std::size_t k) const { return static_cast<std::size_t>(entries[k]); }
+
+  static int checked(std::size_t count) {
+    if (count > 0x7fffffff)
+      fail<std::length_error>("a sparse matrix is limited to 2^31 rows, columns and entries, not ", count);
+    return static_cast<int>(count);
+  }
+
+  void end_list() { starts.push_back(checked(entries.size())); }
+
+  // For each of `count` values, the lists that hold it, in order.
+  [[nodiscard]] Lists transposed(std::size_t count) const {
+    Lists result{std::vector<int>(count + 2), std::vector<int>(entries.size())};
+    for (std::size_t k = 0; k < entries.size(); ++k) ++result.starts[entry(k) + 2];
+    std::partial_sum(result.starts.begin(), result.starts.end(), result.starts.begin());
+    for (std::size_t i = 0; i < size(); ++i) {
+      for (std::size_t k = start(i); k < start(i + 1); ++k)
+        result.entries[static_cast<std::size_t>(result.starts[entry(k) + 1]++)] = checked(i);
+    }
+    result.starts.pop_back();
+    return result;
+  }
+
+  friend bool operator==(const Lists&, const Lists&) = default;
+};
+
+// A list of one colour for each column: greedily, the lowest that no column in any of its rows has.
+inline Lists colouring(const Lists& by_row, const Lists& by_column) {
+  Lists colour_of;
+  std::vector<std::size_t> barred_for;  // By colour, the last column + 1 that could not have it.
+  for (std::size_t j = 0; j < by_column.size(); ++j) {
+    for (std::size_t k = by_column.start(j); k < by_column.start(j + 1); ++k) {
+      const std::size_t i = by_column.entry(k);
+      for (std::size_t l = by_row.start(i); l < by_row.start(i + 1); ++l) {
+        if (by_row.entry(l) < j) barred_for[colour_of.entry(by_row.entry(l))] = j + 1;
+      }
+    }
+    std::size_t colour = 0;
+    while (colour < barred_for.size() && barred_for[colour] == j + 1) ++colour;
+    if (colour == barred_for.size()) barred_for.push_back(0);
+    colour_of.entries.push_back(static_cast<int>(colour));
+    colour_of.end_list();
+  }
+  return colour_of;
+}
+
+}  // namespace fluxion::detail
