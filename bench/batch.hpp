@@ -38,9 +38,11 @@ template <class Kernel, class Compute, class List> Work looped(std::size_t count
   return {run, numbers, static_cast<double>(count)};
 }
 
-template <class Peer> void enter_peer_batches() {
+// A peer that is far behind on that kernel sits out the table of point counts, which it would make very slow.
+template <class Peer, bool WithCounts> void enter_peer_batches() {
   each_batch([]<class Kernel>(const Table& table, const std::string& row, Kernel, std::size_t count) {
     const auto compute = [](const auto& x) { return peer_jacobian<Peer, Kernel>(x); };
+    if (table.title == point_counts.title && !WithCounts) return;
     enter({table, row, Peer::name, [=] { return looped<Kernel>(count, compute, list_rows); }});
   });
 }

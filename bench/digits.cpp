@@ -3,35 +3,39 @@
 #include <fluxion/multiprecision.hpp>
 
 #include "contest.hpp"
+#include "curves.hpp"
 
 namespace {
 
+const bench::Table first{"One derivative in many digits, ns", 5};
+const bench::Table eighth{"Eight derivatives in many digits, ns", 3};
+
 template <unsigned Digits, class F> void enter(const std::string& name, F f) {
   namespace mp = boost::multiprecision;
+  using boost::math::differentiation::make_fvar;
   using T = mp::number<mp::cpp_bin_float<Digits>, mp::et_off>;
-  const auto add = [&](const char* contestant, auto slope) {
-    const auto work = [=] {
-      const T x = T(5) / 7;
-      bench::Work timed{[=] { benchmark::DoNotOptimize(slope(x)); }, nullptr};
-      if (*contestant != '(') timed.numbers = [=] { return std::vector{static_cast<double>(slope(x))}; };
-      return timed;
+  const auto add = [&](const bench::Table& table, const char* contestant, auto slope) {
+    const auto numbers = [=, points = std::array{T(3) / 7, T(5) / 7, T(13) / 7}] {
+      std::vector<double> all;
+      for (const T& x : points) all.push_back(static_cast<double>(slope(x)));
+      return all;
     };
-    bench::enter({{"One derivative in many digits, ns", 15}, name + ", " + std::to_string(Digits), contestant, work});
+    bench::Work work{[=] { benchmark::DoNotOptimize(numbers()); }, numbers, 3};
+    if (*contestant == '(') work.numbers = nullptr;
+    bench::enter({table, name + ", " + std::to_string(Digits), contestant, [=] { return work; }});
   };
-  add("fluxion", [=](const T& x) { return fluxion::derivative(f, x).derivative; });
-  add("(value alone)", f);
-  add("Boost autodiff",
-      [=](const T& x) { return T(f(boost::math::differentiation::make_fvar<T, 1>(x)).derivative(1)); });
-}
-
-template <class F> void enter_sizes(const std::string& name, F f) {
-  enter<50>(name, f);
-  enter<1000>(name, f);
+  add(first, "fluxion", [=](const T& x) { return fluxion::derivative(f, x).derivative; });
+  add(first, "(value alone)", f);
+  add(first, "Boost autodiff", [=](const T& x) { return T(f(make_fvar<T, 1>(x)).derivative(1)); });
+  add(eighth, "fluxion", [=](const T& x) { return fluxion::derivatives<8>(f, x)[8]; });
+  add(eighth, "Boost autodiff", [=](const T& x) { return T(f(make_fvar<T, 8>(x)).derivative(8)); });
 }
 
 const bench::Entries entries([] {
-  enter_sizes("damped wave", [](const auto& x) { return exp(-x / 3) * sin(2 * x) / sqrt(1 + x * x); });
-  enter_sizes("rational", [](const auto& x) { return (1 + x * (2 + x * x)) / (3 + x * x * (1 + x)); });
+  bench::each_curve([](const std::string& name, auto f) {
+    enter<50>(name, f);
+    enter<1000>(name, f);
+  });
 });
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include <fluxion/fluxion.hpp>
 
 #include "contest.hpp"
+#include "curves.hpp"
 
 namespace {
 
@@ -27,16 +28,12 @@ template <std::size_t K, class F> void enter(const std::string& name, F f) {
                 [=] { return bench::point_by_point<1>([=](auto x) { return by_boost<K>(f, x[0]); }, list); }});
 }
 
-template <class F> void enter_orders(const std::string& name, F f) {
-  enter<4>(name, f);
-  enter<10>(name, f);
-  enter<20>(name, f);
-}
-
 const bench::Entries entries([] {
-  enter_orders("damped wave", [](const auto& x) { return exp(-x / 3) * sin(2 * x) / sqrt(1 + x * x); });
-  enter_orders("rational", [](const auto& x) { return (1 + x * (2 + x * x)) / (3 + x * x * (1 + x)); });
-  enter_orders("composition", [](const auto& x) { return log(2 + cos(x * x)) * atan(x) + pow(1 + x, 1.5); });
+  bench::each_curve([](const std::string& name, auto f) {
+    enter<4>(name, f);
+    enter<10>(name, f);
+    enter<20>(name, f);
+  });
 });
 
 }  // namespace

@@ -63,7 +63,7 @@ void enter_second_order() {
     enter(table, call, size, "fluxion", false, compute);
     enter(table, call, size, "its value", false, [](const Values& x, Values& out) { out[0] = bench::Rosenbrock{}(x); });
   };
-  for (const std::size_t size : {2U, 20U, 200U}) {
+  for (const std::size_t size : {2U, 20U, 200U, 1000U}) {
     beside_value("hessian", size, [](const Values& x, Values& out) {
       static auto result = fluxion::hessian(bench::Rosenbrock{}, x);
       out[0] = fluxion::hessian(bench::Rosenbrock{}, x, result).value;

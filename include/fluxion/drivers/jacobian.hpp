@@ -71,9 +71,10 @@ template <class Result> struct AllColumns {
     } else {
       // Only the chunk's own seeds are touched, so that a pass costs nothing for the inputs that it leaves alone.
       const auto passes = [&](auto& inputs) {
-        const std::size_t step = balanced(size, width);
-        for (std::size_t first = begin; first == 0 || (first < size && first < end); first += step) {
-          const std::size_t left = (size < end ? size : end) - first;
+        const std::size_t stop = size < end ? size : end;
+        const std::size_t step = balanced(stop - begin, width);
+        for (std::size_t first = begin; first == 0 || first < stop; first += step) {
+          const std::size_t left = stop - first;
           const std::size_t count = left < step ? left : step;
           for (std::size_t k = count; k-- > 0;) seed(at(inputs, first + k), k);  // The longest buffer first.
           if (pass(inputs, first, count)) return true;

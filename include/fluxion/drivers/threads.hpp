@@ -1,4 +1,4 @@
-// Work on several threads, through OpenMP. How the work is cut never depends on their number, and so no result does.
+// Work on several threads, through OpenMP. No result depends on their number.
 #pragma once
 
 #include <algorithm>
@@ -56,12 +56,12 @@ void each_piece(Threads threads, [[maybe_unused]] std::size_t count, [[maybe_unu
 #endif
 }
 
-// The first chunk sizes the result. Then each thread takes a run of the others.
+// The first few columns size the result. Then each thread takes a run of the others.
 template <class Driver, class F, class P, class Result>
 void share_columns(F& f, const P& x, Result& result, Threads threads) {
   constexpr Memory M = Memory::fresh;
   const std::size_t size = length(x);
-  constexpr std::size_t widest = Driver::X::directions;
+  constexpr std::size_t widest = KnowsIfLive<typename Algebra<typename Driver::X>::Tangents> ? 8 : Driver::X::directions;
   const std::size_t step = balanced(size, widest);
   const std::size_t rest = size == 0 ? 0 : (size - 1) / step;
   const std::size_t runs = std::min(rest, static_cast<std::size_t>(threads.count));
