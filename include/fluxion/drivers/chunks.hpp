@@ -46,7 +46,7 @@ template <class F, class T, std::size_t Width> struct Unbounded {
     } else if constexpr (Kind<P>::extent == dynamic) {
       run_optimistically<X, WideDual, M, Width == fewest_directions ? Width : most_in_medium>(job, f, x);
     } else {
-      run_optimistically<X, Dual<T, 1, Tag>, M, Kind<P>::extent>(job, f, x);
+      run_optimistically<X, Dual<T, 1, Seldom<Tag>>, M, Kind<P>::extent>(job, f, x);
     }
   }
 };

@@ -3,7 +3,7 @@
 
 #include "arguments.hpp"
 #include "flatten.hpp"
-#include "fluxion/numbers/dual_algebra.hpp"
+#include "fluxion/numbers/seldom.hpp"
 #include "level.hpp"
 
 namespace fluxion::detail {
@@ -80,7 +80,7 @@ struct Forward {
     using Narrow = typename NumberFor<F, T, Narrowest, Family>::type;
     const Claim<Narrow> claim;
     if constexpr (optimistic) {
-      run_optimistically<X, Narrow, M, Kind<P>::extent>(job, f, x);
+      run_optimistically<X, Family<T, Narrowest, Seldom<Level<std::decay_t<F>>>>, M, Kind<P>::extent>(job, f, x);
     } else {
       if constexpr (Concrete<F>) refuse_captured_tangents<X, M>(f, x);
       job.template run<X, M>(f, x);

@@ -8,6 +8,10 @@
 
 namespace fluxion {
 
+namespace detail {
+template <class T, std::size_t N, class Tag> struct DualAlgebra;
+}
+
 template <Real T, std::size_t N = 1, class Tag = void> class Dual;
 
 template <class T, std::size_t N, class Tag> inline constexpr bool detail::is_number<Dual<T, N, Tag>> = true;
@@ -92,7 +96,7 @@ template <Real T, std::size_t N, class Tag> class Dual {
   }
 
  private:
-  friend struct detail::Algebra<Dual>;
+  friend struct detail::DualAlgebra<T, N, Tag>;
   using Tangents = typename detail::Storage<T, N, Tag>::type;
 
   FLUXION_INLINE constexpr Dual(Tangents&& tangents, T primal)

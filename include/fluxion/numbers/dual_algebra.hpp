@@ -17,7 +17,7 @@ template <class Tag> inline constexpr bool is_optimistic<Optimistic<Tag>> = true
 template <class Tangents>
 concept KnowsIfLive = requires(const Tangents& tangents) { tangents.is_live(); };
 
-template <class T, std::size_t N, class Tag> struct Algebra<Dual<T, N, Tag>> {
+template <class T, std::size_t N, class Tag> struct DualAlgebra {
   using X = Dual<T, N, Tag>;
   using Tangents = typename X::Tangents;
 
@@ -197,5 +197,7 @@ template <class T, std::size_t N, class Tag> struct Algebra<Dual<T, N, Tag>> {
     }
   }
 };
+
+template <class T, std::size_t N, class Tag> struct Algebra<Dual<T, N, Tag>> : DualAlgebra<T, N, Tag> {};
 
 }  // namespace fluxion::detail

@@ -1,0 +1,39 @@
+// Duals for a pass that is seldom run. Their guarded operations are calls, shared by all tags, and so quick to compile.
+#pragma once
+
+#include "dual_algebra.hpp"
+
+namespace fluxion::detail {
+
+template <class Tag> struct Seldom;
+
+template <class X> struct OutOfLine {
+  template <class B> [[gnu::noinline]] static X multiply(X a, B b) { return Algebra<X>::multiply(a, b); }
+  template <class A, class B> [[gnu::noinline]] static X divide(A a, B b) { return Algebra<X>::divide(a, b); }
+  template <class R, class... Args> [[gnu::noinline]] static X apply(const R& rule, Args... args) {
+    return Algebra<X>::apply(rule, args...);
+  }
+};
+
+template <class T, std::size_t N, class Tag> struct Algebra<Dual<T, N, Seldom<Tag>>> : DualAlgebra<T, N, Seldom<Tag>> {
+  using X = Dual<T, N, Seldom<Tag>>;
+
+  template <class B> static X multiply(const X& a, const B& b) {
+    return tagged(Shared::multiply(untagged(a), untagged(b)));
+  }
+  template <class A, class B> static X divide(const A& a, const B& b) {
+    return tagged(Shared::divide(untagged(a), untagged(b)));
+  }
+  template <class R, class... Args> static X apply(const R& rule, const Args&... args) {
+    return tagged(Shared::apply(rule, untagged(args)...));
+  }
+
+ private:
+  using Shared = OutOfLine<Dual<T, N>>;
+
+  static Dual<T, N> untagged(const X& x) { return std::bit_cast<Dual<T, N>>(x); }
+  static T untagged(const T& constant) { return constant; }
+  static X tagged(const Dual<T, N>& x) { return std::bit_cast<X>(x); }
+};
+
+}  // namespace fluxion::detail
