@@ -99,8 +99,9 @@ TEST_CASE("the inverse error function is accurate in its tail") {
 TEST_CASE("a pole has no finite slope") {
   CHECK_FALSE(std::isfinite(tgamma(D(0, 1)).tangent()));
   CHECK_FALSE(std::isfinite(gamma_p(0.5, D(0, 1)).tangent()));
-  CHECK_FALSE(std::isfinite(cyl_bessel_j(0.5, D(0, 1)).tangent()));
-  CHECK_FALSE(std::isfinite(cyl_bessel_i(0.5, D(0, 1)).tangent()));
+  CHECK(cyl_bessel_j(0.5, D(0, 1)).tangent() == test::inf);
+  CHECK(cyl_bessel_i(0.5, D(0, 1)).tangent() == test::inf);
+  CHECK(cyl_bessel_i(-0.5, D(0, 1)).tangent() == -test::inf);
   CHECK_FALSE(std::isfinite(ellint_2(D(1, 1)).tangent()));
   CHECK_FALSE(std::isfinite(erf_inv(D(1, 1)).tangent()));
 }

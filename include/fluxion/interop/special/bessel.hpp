@@ -30,10 +30,17 @@ template <class Family, int Down, int Up> struct Cylindrical {
   }
 };
 
+// At x = 0 a negative fractional order has a pole, with the sign of Gamma(n + 1). Boost gives 0 there, or aborts.
+template <class T, class Compute> T unless_pole(const T& n, const T& x, const Compute& compute) {
+  if (x != 0 || n >= 0 || trunc(n) == n) return compute();
+  return floor(n) == 2 * floor(n / 2) ? T(-infinity<T>()) : infinity<T>();
+}
+
 struct FirstKind {
   static constexpr const char* name = "cyl_bessel_j";
   template <class T> static T at(const T& n, const T& x) {
-    return with_limit<T>(x, 0, [&] { return boost::math::cyl_bessel_j(n, x, Quiet{}); });
+    const auto regular = [&] { return boost::math::cyl_bessel_j(n, x, Quiet{}); };
+    return with_limit<T>(x, 0, [&] { return unless_pole(n, x, regular); });
   }
 };
 struct SecondKind {
@@ -45,9 +52,8 @@ struct SecondKind {
 struct ModifiedFirstKind {
   static constexpr const char* name = "cyl_bessel_i";
   template <class T> static T at(const T& n, const T& x) {
-    // Boost gives 0 at x = 0 for a negative order, where a fractional one has a pole.
-    if (x == 0 && n < 0 && trunc(n) != n) return infinity<T>();
-    return with_limit(x, x, [&] { return boost::math::cyl_bessel_i(n, x, Quiet{}); });
+    const auto regular = [&] { return boost::math::cyl_bessel_i(n, x, Quiet{}); };
+    return with_limit(x, x, [&] { return unless_pole(n, x, regular); });
   }
 };
 struct ModifiedSecondKind {

@@ -39,7 +39,7 @@ template <class L> class Sweeps {
     for (GateId i = C::fixed_gates; i < traced.gates.size(); ++i) {
       const Gate& gate = traced.gates[i];
       copy(i);
-      if (gate.op == Op::seed) derivatives_[i * n + gate.in[0]] = C::one;
+      if (gate.op == Op::seed && n > 0) derivatives_[i * n + gate.in[0]] = C::one;
       for (std::size_t j = 0; gate.kind == Gate::Kind::linear && j < n; ++j) {
         Wire& sum = derivatives_[i * n + j];
         each_edge(gate, [&](GateId operand, const auto& scale) {
