@@ -37,7 +37,7 @@ const bench::Entries entries([] {
 
   const bench::Table others{"Forward gradient of other sizes known at run time, ns", 5};
   for (const std::size_t size : {2U, 20U, 100U, 10'000U}) enter(others, bench::Rosenbrock{}, size);
-  for (const std::size_t size : {20U, 1000U}) enter(others, bench::Recurrence{}, size);
+  for (const std::size_t size : {20U, 100U, 1000U}) enter(others, bench::Recurrence{}, size);
 });
 
 }  // namespace

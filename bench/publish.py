@@ -6,7 +6,7 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 TABLE = re.compile(r"^(\S.*)\n\n((?:\|.*\n)+)", re.MULTILINE)
 SUMMARY = "Geometric mean, and in brackets the worst row"
-COMPILERS = {"GCC": "g++", "Clang": "clang++-19"}
+COMPILERS = {"GCC": "g++", "Clang": "clang++-19", "GCC 16": "g++-16"}
 FLAGS = {"native": "-O3-march=native", "v3": "-O2-march=x86-64-v3", "-O2": "-O2", "-O0": "-O0"}
 
 Rows = list[list[str]]

@@ -22,6 +22,9 @@ const auto first_pair = [](const auto& p) { return solved(p[0], p[1]); };
 TEST_CASE("a solve at a right-hand side of 0") {
   const std::vector x{1.0, 0.0};
   CHECK(fluxion::hessian<2>(first_pair, x).hessian(0, 1) == near(-4));
+  std::vector many = x;
+  many.resize(50);
+  CHECK(fluxion::hessian(first_pair, many).hessian(0, 1) == near(-4));
   CHECK(fluxion::derivatives<3>(first_pair, x, std::vector{1.0, 1.0})[3] == near(48));
 
   const auto pairs = [](const auto& p) { return std::array{solved(p[0], p[1]), solved(p[2], p[3])}; };

@@ -54,12 +54,24 @@ TEST_CASE("a Hessian of many inputs") {
   }
 }
 
+TEST_CASE("in a Hessian of many inputs, a primal is a constant and a root has its curvature") {
+  const auto f = [](const auto& x) {
+    const double frozen = x[0].primal();
+    const auto root = fluxion::implicit([](const auto& y, const auto& p) { return y * y - p; }, 2.0, x[60]);
+    return x[0] * x[0].primal() * frozen + root - 1 / x[1] + hypot(min(-x[2], x[3]), 3);
+  };
+  const auto result = fluxion::hessian(f, std::vector(70, 4.0));
+  CHECK((result.gradient[0] == 16 && result.hessian(0, 0) == 0));
+  CHECK((result.hessian(60, 60) == near(-1.0 / 32) && result.hessian(1, 1) == near(-1.0 / 32)));
+  CHECK(result.hessian(2, 2) == near(9.0 / 125));
+}
+
 TEST_CASE("a number may be added to itself, come from another thread, and be left by an exception") {
   const auto f = []<class X>(const std::vector<X>& x) {
     X y = x.front();
     std::jthread([&] { y *= x.back(); }).join();
-    X copy = y;
-    std::jthread([doomed = std::move(copy)] {}).join();
+    std::vector<X> copies{y};
+    std::jthread([&] { copies.clear(); }).join();
     const X& same = y;
     y += same;
     if (x[1] < 0) throw std::domain_error("negative");
