@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <boost/math/differentiation/autodiff.hpp>
 #include <boost/multiprecision/cpp_bin_float.hpp>
 #include <fluxion/multiprecision.hpp>
@@ -16,8 +17,8 @@ template <unsigned Digits, class F> void enter(const std::string& name, F f) {
   using T = mp::number<mp::cpp_bin_float<Digits>, mp::et_off>;
   const auto add = [&](const bench::Table& table, const char* contestant, auto slope) {
     const auto numbers = [=, points = std::array{T(3) / 7, T(5) / 7, T(13) / 7}] {
-      std::vector<double> all;
-      for (const T& x : points) all.push_back(static_cast<double>(slope(x)));
+      std::vector<double> all(points.size());
+      std::ranges::transform(points, all.begin(), [&](const T& x) { return static_cast<double>(slope(x)); });
       return all;
     };
     bench::Work work{[=] { benchmark::DoNotOptimize(numbers()); }, numbers, 3};

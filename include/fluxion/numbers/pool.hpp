@@ -40,8 +40,10 @@ class Pool {
   }
 
   FLUXION_INLINE static void give_back(Buffer* buffer) {
-    if (room == 0) [[unlikely]]
-      return destroy(buffer);
+    if (room == 0) [[unlikely]] {
+      destroy(buffer);
+      return;
+    }
     --room;
     buffer->next = first;
     first = buffer;

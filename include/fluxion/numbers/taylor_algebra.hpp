@@ -89,9 +89,10 @@ template <class T, std::size_t K, class Tag> struct Algebra<Taylor<T, K, Tag>> {
     return x;
   }
 
-  // By value, so that the usual way can keep its numbers in registers.
+  // NOLINTBEGIN(performance-*): by value, so that the usual way can keep its numbers in registers.
   [[gnu::noinline]] static constexpr X guarded_product(X a, X b) { return Series::template product<true>(a, b); }
   [[gnu::noinline]] static constexpr X guarded_quotient(X a, X b) { return Series::template quotient<true>(a, b); }
+  // NOLINTEND(performance-*)
 
   template <class U> FLUXION_INLINE static constexpr bool has_reciprocal(const U& divisor) {
     if constexpr (std::floating_point<U>) return normal_bits(1 / divisor);
