@@ -125,7 +125,7 @@ template <class Compute> Work gradient_work(std::size_t size, double items, cons
   return {[=] { compute(x, *gradient); }, [=] { return *gradient; }, items};
 }
 
-inline const Table sparse_first{"Sparse Jacobian, first call, ns per unknown", 2};
+inline const Table sparse_first{"Sparse Jacobian, first call, ns per unknown", 3};
 inline const Table sparse_again{"Sparse Jacobian, reused, ns per unknown", 5};
 
 // Calls enter(function, size, row) for each sparse problem.

@@ -43,8 +43,12 @@ template <class F, class T, std::size_t Width> struct Unbounded {
     const Claim<WideDual> claim;
     if constexpr (Width == automatic) {
       job.template run<X, M>(f, x);
+    } else if constexpr (Width == fewest_directions) {
+      const Copy<P, Width> point(x);  // Its type says that one pass will do.
+      if (needs_guard<X, M>(job, f, point)) [[unlikely]]
+        run_again<WideDual, M>(job, f, point);
     } else if constexpr (Kind<P>::extent == dynamic) {
-      run_optimistically<X, WideDual, M, Width == fewest_directions ? Width : most_in_medium>(job, f, x);
+      run_optimistically<X, WideDual, M, most_in_medium>(job, f, x);
     } else {
       run_optimistically<X, Dual<T, 1, Seldom<Tag>>, M, Kind<P>::extent>(job, f, x);
     }

@@ -117,6 +117,9 @@ template <class P, std::size_t Capacity> class Copy {
 template <class P, std::size_t Capacity> struct Kind<Copy<P, Capacity>> : Kind<P> {};
 template <class P, std::size_t Capacity> inline constexpr bool is_scalars<Copy<P, Capacity>> = is_scalars<P>;
 
+template <class P> inline constexpr std::size_t most_entries = Kind<P>::extent;
+template <class P, std::size_t Capacity> inline constexpr std::size_t most_entries<Copy<P, Capacity>> = Capacity;
+
 // A scalar output counts as a range of one.
 template <Real T> struct Kind<T> : StandardKind<1> {
   FLUXION_CONDUIT static std::span<const T, 1> evaluated(const T& output) { return std::span<const T, 1>(&output, 1); }

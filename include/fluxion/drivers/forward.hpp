@@ -53,14 +53,18 @@ template <class X, Memory M, class Job, class F, class P>
   job.template run<X, M>(f, x);
 }
 
-// For a few inputs. `job.run<X>` fills the result, and says whether it may hold a NaN that a guard would have
-// prevented.
+// `job.run<X>` fills the result, and says whether it may hold a NaN that a guard would have prevented.
+template <class X, Memory M, class Job, class F, class P>
+FLUXION_CONDUIT bool needs_guard(const Job& job, F& f, const P& x) {
+  constexpr bool unrolled = is_small<P> && sizeof(X) > 3 * sizeof(Scalar<X>);
+  return flattened<unrolled>(
+      f, [&](const auto& function) FLUXION_CONDUIT_LAMBDA { return job.template run<X, M>(function, x); });
+}
+
 template <class X, class Guarded, Memory M, std::size_t MostInputs, class Job, class F, class P>
 FLUXION_CONDUIT void run_optimistically(const Job& job, F& f, const P& x) {
-  constexpr bool unrolled = is_small<P> && sizeof(X) > 3 * sizeof(Scalar<X>);
   const auto& point = preserved<M, MostInputs>(x);
-  const auto attempt = [&](const auto& function) FLUXION_CONDUIT_LAMBDA { return job.template run<X, M>(function, x); };
-  if (flattened<unrolled>(f, attempt)) [[unlikely]]
+  if (needs_guard<X, M>(job, f, x)) [[unlikely]]
     run_again<Guarded, M>(job, f, point);
 }
 

@@ -64,10 +64,18 @@ template <class Result> struct AllColumns {
       });
     };
 
-    if constexpr (Kind<P>::extent <= width) {
-      return with_inputs<X, P, M>(
-          size, [&](std::size_t i) FLUXION_CONDUIT_LAMBDA { return X::variable(as_input<X>(at(x, i)).primal(), i); },
-          [&](const auto& inputs) FLUXION_CONDUIT_LAMBDA { return pass(inputs, 0, size); });
+    if constexpr (most_entries<P> <= width) {
+      const auto seeded = [&](std::size_t i) FLUXION_CONDUIT_LAMBDA {
+        if constexpr (is_small<P>) {
+          return X::variable(as_input<X>(at(x, i)).primal(), i);
+        } else {
+          X input = as_input<X>(at(x, i));
+          seed(input, i);
+          return input;
+        }
+      };
+      return with_inputs<X, P, M>(size, seeded,
+                                  [&](const auto& inputs) FLUXION_CONDUIT_LAMBDA { return pass(inputs, 0, size); });
     } else {
       // Only the chunk's own seeds are touched, so that a pass costs nothing for the inputs that it leaves alone.
       const auto passes = [&](auto& inputs) {
