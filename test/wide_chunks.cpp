@@ -1,4 +1,5 @@
 // The drivers at sizes where a pass skips the tangents that are zero.
+#include <cstring>
 #include <thread>
 
 #include "support/expressions.hpp"
@@ -83,4 +84,18 @@ TEST_CASE("a number may be added to itself, come from another thread, and be lef
   x.back() = 5;
   const auto gradient = fluxion::gradient(f, x).gradient;
   CHECK((gradient.front() == 10 && gradient[1] == 0 && gradient.back() == -6));
+}
+
+TEST_CASE("numbers that were copied as bytes give an error, not a wrong derivative") {
+  const auto f = []<class X>(const std::vector<X>& x) {
+    std::array<X, 2> pair;
+    std::memcpy(static_cast<void*>(pair.data()), static_cast<const void*>(&x[x.size() - 2]), sizeof pair);
+    return pair[0] * pair[1];
+  };
+  const std::vector<double> x(100, 3);
+  auto result = fluxion::gradient<16>(f, x);
+  CHECK(result.gradient.back() == 3);
+  CHECK_THROWS_WITH_AS(fluxion::gradient(f, x, result), doctest::Contains("memcpy"), std::logic_error);
+  CHECK_THROWS_AS(static_cast<void>(fluxion::hessian(f, x)), std::logic_error);
+  CHECK(fluxion::gradient([](const auto& p) { return p[0] * p[99]; }, x).gradient.back() == 3);
 }

@@ -64,7 +64,7 @@ template <class Result> struct AllColumns {
       });
     };
 
-    if constexpr (most_entries<P> <= width) {
+    if constexpr (most_entries<P> <= width && !Algebra<X>::wide) {
       const auto seeded = [&](std::size_t i) FLUXION_CONDUIT_LAMBDA {
         if constexpr (is_small<P>) {
           return X::variable(as_input<X>(at(x, i)).primal(), i);
@@ -79,6 +79,7 @@ template <class Result> struct AllColumns {
     } else {
       // Only the chunk's own seeds are touched, so that a pass costs nothing for the inputs that it leaves alone.
       const auto passes = [&](auto& inputs) {
+        [[maybe_unused]] const Pool::Audit audit;
         const std::size_t stop = size < end ? size : end;
         const std::size_t step = balanced(stop - begin, width);
         for (std::size_t first = begin; first == 0 || first < stop; first += step) {
@@ -86,9 +87,10 @@ template <class Result> struct AllColumns {
           const std::size_t count = left < step ? left : step;
           for (std::size_t k = count; k-- > 0;) seed(at(inputs, first + k), k);  // The longest buffer first.
           if (pass(inputs, first, count)) return true;
-          for (std::size_t k = 0; count < left && k < count; ++k)
+          for (std::size_t k = 0; (Algebra<X>::wide || count < left) && k < count; ++k)
             at(inputs, first + k) = T(at(inputs, first + k).primal());
         }
+        if constexpr (Algebra<X>::wide) audit.close();
         return false;
       };
       return with_inputs<X, P, M>(size, [&](std::size_t i) { return as_input<X>(at(x, i)); }, passes);

@@ -61,8 +61,7 @@ template <class Driver, class F, class P, class Result>
 void share_columns(F& f, const P& x, Result& result, Threads threads) {
   constexpr Memory M = Memory::fresh;
   const std::size_t size = length(x);
-  constexpr std::size_t widest =
-      KnowsIfLive<typename Algebra<typename Driver::X>::Tangents> ? 8 : Driver::X::directions;
+  constexpr std::size_t widest = Algebra<typename Driver::X>::wide ? 8 : Driver::X::directions;
   const std::size_t step = balanced(size, widest);
   const std::size_t rest = size == 0 ? 0 : (size - 1) / step;
   const std::size_t runs = std::min(rest, static_cast<std::size_t>(threads.count));

@@ -12,6 +12,7 @@ template <Memory M, class T, class F, class P, class Result> void fill_wide_hess
   using Columns = Dual<Column, 8, Level<std::decay_t<F>>>;
   using X = Collapsed<T, 1, Columns>;
   const Claim<X> claim;
+  const Pool::Audit audit;
   const std::size_t size = length(x);
   const auto passes = [&](auto& inputs) {
     resize(result.gradient, size);
@@ -38,6 +39,7 @@ template <Memory M, class T, class F, class P, class Result> void fill_wide_hess
     }
   };
   with_inputs<X, P, M>(size, [&](std::size_t i) { return as_input<X>(at(x, i)); }, passes);
+  audit.close();
 }
 
 }  // namespace fluxion::detail

@@ -22,6 +22,7 @@ template <class T, std::size_t N, class Tag> struct DualAlgebra {
   using Tangents = typename X::Tangents;
 
   static constexpr bool optimistic = is_optimistic<Tag>;
+  static constexpr bool wide = KnowsIfLive<Tangents>;
 
   // In hardware one test of a slope is cheaper than a test of each tangent. In other types a product costs so much
   // more than a test that skipping each zero is the faster way as well as the safe one.
@@ -141,7 +142,7 @@ template <class T, std::size_t N, class Tag> struct DualAlgebra {
 
   // Whether the operands' storage knows them all to be constants.
   template <class... Args> FLUXION_INLINE static constexpr bool idle([[maybe_unused]] const Args&... args) {
-    if constexpr (KnowsIfLive<Tangents>) {
+    if constexpr (wide) {
       return (is_live(args) | ...) == 0;
     } else {
       return false;

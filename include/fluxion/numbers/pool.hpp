@@ -6,7 +6,7 @@
 #include <new>
 #include <utility>
 
-#include "fluxion/rules/attributes.hpp"
+#include "errors.hpp"
 
 namespace fluxion::detail {
 
@@ -40,14 +40,31 @@ class Pool {
   }
 
   FLUXION_INLINE static void give_back(Buffer* buffer) {
-    if (room == 0) [[unlikely]] {
+    if (buffer->in_use == 0) [[unlikely]] {
+      ++given_back_twice;
+    } else if (room == 0) [[unlikely]] {
       destroy(buffer);
-      return;
+    } else {
+      --room;
+      buffer->in_use = 0;
+      buffer->next = first;
+      first = buffer;
     }
-    --room;
-    buffer->next = first;
-    first = buffer;
   }
+
+  // Finds out whether two numbers have had one buffer since it was made. Ask when all those numbers have ended.
+  class Audit {
+   public:
+    void close() const {
+      if (given_back_twice == before_) return;
+      fail<std::logic_error>(
+          "the function copied its numbers as bytes, which those of a wide chunk do not allow. Use std::copy in place "
+          "of memcpy, or set a width, as in gradient<16>");
+    }
+
+   private:
+    std::size_t before_ = given_back_twice;
+  };
 
  private:
   // There is room while this lives. A number may outlive it, or die on a thread that never made one.
@@ -65,7 +82,7 @@ class Pool {
   [[gnu::noinline, gnu::cold]] static void restock(Lines in_use) {
     thread_local const Keeper keeper;
     thread_local Lines most = 0;
-    most |= in_use;
+    most |= in_use | 1U;
     clear();
     const auto count = static_cast<unsigned>(std::bit_width(most));
     first = new (::operator new(sizeof(Buffer) + count * Buffer::line_size, alignment))
@@ -82,6 +99,7 @@ class Pool {
   static constexpr std::align_val_t alignment{alignof(Buffer)};
   static inline thread_local Buffer* first = nullptr;
   static inline thread_local std::size_t room = 0;
+  static inline thread_local std::size_t given_back_twice = 0;
 };
 
 }  // namespace fluxion::detail

@@ -45,7 +45,7 @@ template <class X, class A, class B, class Use>
 inline constexpr Eigen::Index large_side = 128;
 template <class X> inline constexpr Eigen::Index planes_pay_from = HardwareDual<X> ? large_side : 24;
 template <HardwareDual X>
-  requires KnowsIfLive<typename Algebra<X>::Tangents>
+  requires Algebra<X>::wide
 inline constexpr Eigen::Index planes_pay_from<X> = std::numeric_limits<int>::max();
 
 // Calls `use` with a b as an expression.
