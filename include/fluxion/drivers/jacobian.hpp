@@ -77,24 +77,27 @@ template <class Result> struct AllColumns {
       return with_inputs<X, P, M>(size, seeded,
                                   [&](const auto& inputs) FLUXION_CONDUIT_LAMBDA { return pass(inputs, 0, size); });
     } else {
-      // Only the chunk's own seeds are touched, so that a pass costs nothing for the inputs that it leaves alone.
-      const auto passes = [&](auto& inputs) {
-        [[maybe_unused]] const Pool::Audit audit;
-        const std::size_t stop = size < end ? size : end;
-        const std::size_t step = balanced(stop - begin, width);
-        for (std::size_t first = begin; first == 0 || first < stop; first += step) {
-          const std::size_t left = stop - first;
-          const std::size_t count = left < step ? left : step;
-          for (std::size_t k = count; k-- > 0;) seed(at(inputs, first + k), k);  // The longest buffer first.
-          if (pass(inputs, first, count)) return true;
-          for (std::size_t k = 0; (Algebra<X>::wide || count < left) && k < count; ++k)
-            at(inputs, first + k) = T(at(inputs, first + k).primal());
-        }
-        if constexpr (Algebra<X>::wide) audit.close();
-        return false;
-      };
-      return with_inputs<X, P, M>(size, [&](std::size_t i) { return as_input<X>(at(x, i)); }, passes);
+      return with_inputs<X, P, M>(
+          size, [&](std::size_t i) { return as_input<X>(at(x, i)); },
+          [&](auto& inputs) { return passes<X>(inputs, size < end ? size : end, pass); });
     }
+  }
+
+ private:
+  // Only the chunk's own seeds are touched, so that a pass costs nothing for the inputs that it leaves alone.
+  template <class X, class Inputs, class Pass> bool passes(Inputs& inputs, std::size_t stop, const Pass& pass) const {
+    [[maybe_unused]] const Pool::Audit audit;
+    const std::size_t step = balanced(stop - begin, X::directions);
+    for (std::size_t first = begin; first == 0 || first < stop; first += step) {
+      const std::size_t left = stop - first;
+      const std::size_t count = left < step ? left : step;
+      for (std::size_t k = count; k-- > 0;) seed(at(inputs, first + k), k);  // The longest buffer first.
+      if (pass(inputs, first, count)) return true;
+      if (count == left && !Algebra<X>::wide) break;
+      for (std::size_t j = first; j < first + count; ++j) at(inputs, j) = typename X::Primal(at(inputs, j).primal());
+    }
+    if constexpr (Algebra<X>::wide) audit.close();
+    return false;
   }
 };
 

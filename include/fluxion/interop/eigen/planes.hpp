@@ -63,9 +63,12 @@ template <class Result, class Map, class M> Result map_derivatives(const Map& ma
     for (Eigen::Index j = 0; j < given.cols(); ++j) {
       if (moves(j)) moving.push_back(j);
     }
-    const auto images = map(decltype(given)(given(Eigen::seqN(0, given.rows()), moving))).eval();
+    const auto count = static_cast<Eigen::Index>(moving.size());
+    auto chosen = decltype(given)::Zero(given.rows(), count > 0 ? count : 1).eval();  // Eigen's solvers need a column.
+    chosen.leftCols(count) = given(Eigen::seqN(0, given.rows()), moving);
+    const auto images = map(chosen).eval();
     mapped.setZero(images.rows(), given.cols());
-    mapped(Eigen::seqN(0, images.rows()), moving) = images;
+    mapped(Eigen::seqN(0, images.rows()), moving) = images.leftCols(count);
   } else {
     mapped = map(given);
     for (Eigen::Index j = 0; j < given.cols(); ++j) {
