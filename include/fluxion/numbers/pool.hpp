@@ -29,7 +29,7 @@ struct alignas(64) Buffer {
 // Each thread has its own, but may give back a buffer that another took.
 class Pool {
  public:
-  FLUXION_INLINE static Buffer* take(Lines in_use) {
+  [[gnu::always_inline]] static Buffer* take(Lines in_use) {
     if (first == nullptr || first->present < in_use) [[unlikely]]
       restock(in_use);
     Buffer* const buffer = first;
@@ -39,7 +39,7 @@ class Pool {
     return buffer;
   }
 
-  FLUXION_INLINE static void give_back(Buffer* buffer) {
+  [[gnu::always_inline]] static void give_back(Buffer* buffer) {
     if (buffer->in_use == 0) [[unlikely]] {
       ++given_back_twice;
     } else if (room == 0) [[unlikely]] {
