@@ -24,6 +24,17 @@ TEST_CASE("constants follow a number that is more precise than the default") {
   test::check_close(test::exact(log10(x).tangent()), 1 / (2 * log(test::Exact(10))), 0, 1e-98);
 }
 
+TEST_CASE("a literal does not lower the precision of a derivative") {
+  using T = mp::mpfr_float;
+  T::default_precision(20);
+  const T one(1, 100);
+  Dual<T, 4> x(one);
+  x.set_tangent(0, one);
+  test::check_close(test::exact((x * 2 / 3).tangent(0)), test::Exact(2) / 3, 0, 1e-98);
+  const auto series = fluxion::Taylor<T, 2>::variable(one, one) / 3;
+  test::check_close(test::exact(series.coefficient(1)), test::Exact(1) / 3, 0, 1e-98);
+}
+
 TEST_CASE("expression templates serve as constants, points and branches, and never dangle") {
   using T = mp::mpfr_float_100;
   const T third = T(1) / 3;

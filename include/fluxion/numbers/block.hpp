@@ -131,7 +131,7 @@ template <class T, std::size_t W, Real S>
 FLUXION_INLINE constexpr Block<T, W> operator*(const Block<T, W>& a, const S& factor) {
   FLUXION_FUSE
   if (known_zero(a)) return a;
-  if constexpr (Plain<T> && std::is_class_v<T>) {
+  if constexpr (FixedDigits<T>) {
     if (a.values == 1) return {factor};  // A seed. In many digits the test costs far less than the product.
   }
   return {a.values * factor};

@@ -177,7 +177,7 @@ template <class T, std::size_t N, class Tag> struct DualAlgebra {
       const T inverse = 1 / divisor;
       if (normal_bits(inverse)) [[likely]]
         return tangents.times_finite(inverse);
-    } else if constexpr (Plain<T> && N > 2) {
+    } else if constexpr (FixedDigits<T> && N > 2) {
       if (divisor != 0 && all_finite(divisor)) return tangents.times_any(T(1 / divisor));
     }
     return tangents.over_any(divisor);

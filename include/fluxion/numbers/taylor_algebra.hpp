@@ -96,7 +96,7 @@ template <class T, std::size_t K, class Tag> struct Algebra<Taylor<T, K, Tag>> {
 
   template <class U> FLUXION_INLINE static constexpr bool has_reciprocal(const U& divisor) {
     if constexpr (std::floating_point<U>) return normal_bits(1 / divisor);
-    return all_finite(divisor) && divisor != 0 && !std::floating_point<Scalar<U>>;
+    return FixedDigits<Scalar<U>> && all_finite(divisor) && divisor != 0;
   }
 
   // In a product or a quotient, the last term has every other term as a factor.

@@ -51,6 +51,11 @@ concept Real = Number<T> || Plain<T>;
 
 namespace detail {
 
+// A multiprecision type that fixes its precision. In any other, a result is only as precise as its operands.
+template <class T>
+concept FixedDigits =
+    Plain<T> && std::is_class_v<T> && std::numeric_limits<T>::digits != std::numeric_limits<int>::max();
+
 // A number type that carries no derivatives, but serves as the primal of one that does.
 template <class X>
 concept Undifferentiated = Number<X> && Algebra<X>::order == 0;
