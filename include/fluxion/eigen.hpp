@@ -1,6 +1,8 @@
 // The library's numbers as Eigen scalars, and Eigen vectors in the drivers.
 #pragma once
 
+#include "rules/push_macros.hpp"
+
 #include "fluxion.hpp"
 #include "interop/eigen/containers.hpp"
 #include "interop/eigen/dense_solvers.hpp"
@@ -12,3 +14,5 @@
 #include "interop/eigen/sparse.hpp"
 #include "interop/eigen/svd.hpp"
 #include "interop/eigen/triangular.hpp"
+
+#include "rules/pop_macros.hpp"

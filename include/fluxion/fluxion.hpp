@@ -1,6 +1,8 @@
 // Dual numbers, the functions of <cmath> for them, and the drivers. Needs the standard library only.
 #pragma once
 
+#include "rules/push_macros.hpp"
+
 #include "drivers/black_box.hpp"
 #include "drivers/check.hpp"
 #include "drivers/derivative.hpp"
@@ -16,3 +18,5 @@
 #include "numbers/missing_headers.hpp"
 #include "numbers/selection.hpp"
 #include "numbers/text.hpp"
+
+#include "rules/pop_macros.hpp"

@@ -1,9 +1,13 @@
 // The computation graph: record it, see it, replay it, sweep it backwards, and turn it into code.
 #pragma once
 
+#include "rules/push_macros.hpp"
+
 #include "fluxion.hpp"
 #include "graph/checkpoints.hpp"
 #include "graph/emit.hpp"
 #include "graph/explain.hpp"
 #include "graph/pictures.hpp"
 #include "graph/sequence.hpp"
+
+#include "rules/pop_macros.hpp"

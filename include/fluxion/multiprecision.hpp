@@ -1,6 +1,8 @@
 // Boost.Multiprecision numbers as primals. Include the header of the backend too.
 #pragma once
 
+#include "rules/push_macros.hpp"
+
 #include <boost/multiprecision/number.hpp>
 
 #include "fluxion.hpp"
@@ -10,3 +12,5 @@ template <class Operation, class A, class B, class C, class D>
 struct fluxion::detail::Evaluation<boost::multiprecision::detail::expression<Operation, A, B, C, D>> {
   using type = typename boost::multiprecision::detail::expression<Operation, A, B, C, D>::result_type;
 };
+
+#include "rules/pop_macros.hpp"

@@ -1,6 +1,8 @@
 // Boost.Odeint on states of the library's numbers, with the derivatives under error control.
 #pragma once
 
+#include "rules/push_macros.hpp"
+
 #include <algorithm>
 #include <boost/numeric/odeint/algebra/algebra_dispatcher.hpp>
 #include <boost/numeric/odeint/algebra/default_operations.hpp>
@@ -77,3 +79,5 @@ template <Real Value, class Algebra, class Operations> struct OdeintErrorChecker
 };
 
 }  // namespace fluxion::detail
+
+#include "rules/pop_macros.hpp"

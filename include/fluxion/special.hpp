@@ -1,6 +1,8 @@
 // Gamma, Bessel and the other special functions, through Boost.Math.
 #pragma once
 
+#include "rules/push_macros.hpp"
+
 #include "fluxion.hpp"
 #include "interop/special/distributions.hpp"
 #include "interop/special/functions.hpp"
@@ -11,3 +13,5 @@
 #ifdef FLUXION_HAS_STD_OVERLOADS
 #include "interop/special/std_names.hpp"
 #endif
+
+#include "rules/pop_macros.hpp"

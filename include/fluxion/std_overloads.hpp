@@ -1,6 +1,8 @@
 // Makes qualified calls such as std::sin(x) work. The standard forbids adding names to std; GCC and Clang allow it.
 #pragma once
 
+#include "rules/push_macros.hpp"
+
 #include "fluxion.hpp"
 
 #define FLUXION_USE_IN_STD(function, Rule, arity) using fluxion::function;
@@ -25,3 +27,5 @@ using fluxion::llrint, fluxion::llround, fluxion::lrint, fluxion::lround;
 #ifdef FLUXION_HAS_SPECIAL
 #include "interop/special/std_names.hpp"
 #endif
+
+#include "rules/pop_macros.hpp"

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "containers.hpp"
+#include "kept.hpp"
 
 namespace fluxion::detail {
 
@@ -42,8 +43,8 @@ FLUXION_CONDUIT auto with_inputs(std::size_t size, const Make& make, const Use& 
       return use(holder);
     }(std::make_index_sequence<Kind<P>::extent>{});
   } else if constexpr (M == Memory::kept && std::floating_point<Scalar<X>>) {
-    thread_local Inputs<X, P> inputs;  // Nested calls have another X: a Claim sees to that.
-    return use(inputs.fill(size, make));
+    const Kept<Inputs<X, P>> inputs;
+    return use(inputs->fill(size, make));
   } else {
     Inputs<X, P> inputs;
     return use(inputs.fill(size, make));

@@ -37,6 +37,20 @@ struct CheckResult {
 
 namespace detail {
 
+// Makes the call, and says whether the function accepted its point.
+template <class Call> bool is_in_domain(const Call& call) {
+#ifdef __cpp_exceptions
+  try {
+    call();
+  } catch (const std::domain_error&) {
+    return false;
+  }
+#else
+  call();
+#endif
+  return true;
+}
+
 template <class F, class P> CheckResult compare_with_differences(F& f, const P& x) {
   using std::abs, std::sqrt;
   const auto linear = jacobian(f, x);
@@ -47,11 +61,21 @@ template <class F, class P> CheckResult compare_with_differences(F& f, const P& 
 
   // A residual is small, but has the rounding errors of the large terms that cancel in it.
   std::vector<S> noise(length(linear.value));
+  std::vector<S> steepest(noise.size());
   for (std::size_t i = 0; i < noise.size(); ++i) {
     noise[i] = epsilon * abs(at(linear.value, i));
-    for (std::size_t j = 0; j < length(x); ++j)
-      noise[i] += all_finite(slopes(i, j)) ? S(epsilon * abs(slopes(i, j) * at(x, j))) : S(0);
+    for (std::size_t j = 0; j < length(x); ++j) {
+      if (!all_finite(slopes(i, j))) continue;
+      noise[i] += epsilon * abs(slopes(i, j) * at(x, j));
+      if (abs(slopes(i, j)) > steepest[i]) steepest[i] = abs(slopes(i, j));
+    }
   }
+
+  // Likewise, an entry has the rounding errors of the large entries beside it, unless its input is on another scale.
+  const auto rounding = [&](std::size_t i, const S& coordinate) {
+    const S of_row = epsilon * steepest[i];
+    return S(16 * (of_row * abs(coordinate) > noise[i] ? S(noise[i] / abs(coordinate)) : of_row));
+  };
 
   CheckResult result;
   using X = typename NumberFor<F, S, 1>::type;
@@ -61,13 +85,11 @@ template <class F, class P> CheckResult compare_with_differences(F& f, const P& 
     const auto at_coordinate = [&](const S& coordinate) {
       at(inputs, j) = coordinate;
       std::vector<S> values;
-      try {
-        with_outputs<P>(f, inputs, [&](const auto& outputs) {
-          for (const auto& y : outputs) values.push_back(static_cast<S>(y));
-        });
-      } catch (const std::domain_error&) {
+      const auto collect = [&](const auto& outputs) {
+        for (const auto& y : outputs) values.push_back(static_cast<S>(y));
+      };
+      if (!is_in_domain([&] { with_outputs<P>(f, inputs, collect); }))
         values.assign(noise.size(), std::numeric_limits<S>::quiet_NaN());
-      }
       at(inputs, j) = at(x, j);
       return values;
     };
@@ -76,7 +98,7 @@ template <class F, class P> CheckResult compare_with_differences(F& f, const P& 
       const S& best = column[i].value;
       if (!all_finite(best)) {
         ++result.unchecked;
-      } else if (!(abs(slopes(i, j) - best) <= 10 * column[i].uncertainty + sqrt(epsilon) * abs(best))) {
+      } else if (!(abs(slopes(i, j) - best) <= 10 * column[i].uncertainty + sqrt(epsilon) * abs(best) + rounding(i, static_cast<S>(at(x, j))))) {
         result.disagreements.push_back({i, j, static_cast<double>(slopes(i, j)), static_cast<double>(best),
                                         static_cast<double>(column[i].uncertainty)});
       }

@@ -16,6 +16,8 @@ template <class Result, class Direction> struct OneDirection {
   Result* result;
   const Direction* direction;
 
+  [[nodiscard]] auto values() const { return values_of(result->value); }
+
   template <class X, Memory M, class F, class P> FLUXION_CONDUIT bool run(F& f, const P& x) const {
     const auto seeded = [&](std::size_t i) FLUXION_CONDUIT_LAMBDA {
       X input = as_input<X>(at(x, i));
@@ -51,6 +53,8 @@ template <class F, class P, class Direction> struct Directional {
 
 }  // namespace detail
 
+namespace drivers {
+
 /// The value of f at x, and its derivative along v: the Jacobian times v, without the Jacobian.
 template <class F, Point P, Point V> [[nodiscard]] auto jvp(F&& f, const P& x, const V& v) {
   using Job = detail::Directional<F, P, V>;
@@ -78,4 +82,5 @@ DerivativeResult<Outputs>& derivative(F&& f, const T& x, DerivativeResult<Output
   return jvp(f, detail::scalars(x), std::array{Common<T>(1)}, earlier);
 }
 
+}  // namespace drivers
 }  // namespace fluxion

@@ -1,6 +1,7 @@
 // Chooses the number type for a driver, and runs the driver's job with it.
 #pragma once
 
+#include "agreement.hpp"
 #include "arguments.hpp"
 #include "flatten.hpp"
 #include "fluxion/numbers/seldom.hpp"
@@ -23,7 +24,8 @@ struct NumberFor<F, T, N, Family> {
 };
 
 // A function of one dual type could capture a variable that the user seeded, whose tangent would pass for ours.
-template <class X, Memory M, class F, class P> void refuse_captured_tangents(F& f, const P& x) {
+// So it is first called on constants. Returns the checksum of that call.
+template <class X, Memory M, class F, class P> auto refuse_captured_tangents(F& f, const P& x) {
   const auto check = [](const auto& outputs) {
     for (const auto& output : outputs) {
       each_derivative(as_output<X>(output), [](const auto& tangent) {
@@ -33,10 +35,11 @@ template <class X, Memory M, class F, class P> void refuse_captured_tangents(F& 
             "with the driver's. Make the function a generic lambda, and give it its point in that variable's type");
       });
     }
+    return Checksum<typename X::Primal>(outputs);
   };
-  with_inputs<X, P, M>(
+  return with_inputs<X, P, M>(
       length(x), [&](std::size_t i) { return as_input<X>(at(x, i)); },
-      [&](const auto& inputs) { with_outputs<P>(f, inputs, check); });
+      [&](const auto& inputs) { return with_outputs<P>(f, inputs, check); });
 }
 
 // An argument as it is now. In a refill it may be a part of the result, which an attempt overwrites.
@@ -48,9 +51,27 @@ template <Memory M, std::size_t Capacity, class P> FLUXION_CONDUIT decltype(auto
   }
 }
 
+// Runs a job after an earlier call of the function. If the values differ, another number type may only have rounded
+// them differently. One more run, with the same type, settles that.
+template <class X, Memory M, class Job, class F, class P>
+void run_after(const Checksum<typename X::Primal>& earlier, const Job& job, F& f, const P& x) {
+  using T = typename X::Primal;
+  std::vector<T> values;
+  for (const bool confirming : {false, true}) {
+    job.template run<X, M>(f, x);
+    if (confirming) break;
+    if (earlier.matches(Checksum<T>(job.values()))) return;
+    values.assign(job.values().begin(), job.values().end());
+  }
+  check_same_outputs(values.size(), job.values().size());
+  Agreement<T> agreement;
+  for (std::size_t i = 0; i < values.size(); ++i) agreement.compare(i, values[i], job.values()[i]);
+  agreement.close(0, [](std::size_t /*i*/, std::size_t /*j*/) { return 0; });
+}
+
 template <class X, Memory M, class Job, class F, class P>
 [[gnu::cold, gnu::noinline]] void run_again(Job job, F& f, const P& x) {
-  job.template run<X, M>(f, x);
+  run_after<X, M>(Checksum<typename X::Primal>(job.values()), job, f, x);
 }
 
 // `job.run<X>` fills the result, and says whether it may hold a NaN that a guard would have prevented.
@@ -85,8 +106,9 @@ struct Forward {
     const Claim<Narrow> claim;
     if constexpr (optimistic) {
       run_optimistically<X, Family<T, Narrowest, Seldom<Level<std::decay_t<F>>>>, M, Kind<P>::extent>(job, f, x);
+    } else if constexpr (Concrete<F>) {
+      run_after<X, M>(refuse_captured_tangents<X, M>(f, x), job, f, x);
     } else {
-      if constexpr (Concrete<F>) refuse_captured_tangents<X, M>(f, x);
       job.template run<X, M>(f, x);
     }
   }
@@ -101,7 +123,7 @@ FLUXION_CONDUIT bool each_output(const Outputs& outputs, const Store& store) {
     if constexpr (Algebra<X>::optimistic) sum = sum + Algebra<X>::tangents(y);
     store(i, y);
   });
-  if constexpr (Algebra<X>::optimistic) return std::isnan(sum.total());
+  if constexpr (Algebra<X>::optimistic) return nan_bits(sum.total());
   return false;
 }
 

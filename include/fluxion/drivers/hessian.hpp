@@ -14,6 +14,8 @@ template <class T, std::size_t N, class Tag> using SecondOrders = SecondOrder<T,
 template <class Result> struct AllPairs {
   Result* result;
 
+  [[nodiscard]] auto values() const { return values_of(result->value); }
+
   template <class X, Memory M, class F, class P> FLUXION_CONDUIT bool run(F& f, const P& x) const {
     constexpr std::size_t width = X::directions;
     const std::size_t size = length(x);
@@ -33,7 +35,7 @@ template <class Result> struct AllPairs {
         for (std::size_t l = 0; l <= k; ++l)
           hessian(input(k), input(l)) = hessian(input(l), input(k)) = y.curvature(k, l);
       }
-      if constexpr (Algebra<X>::optimistic) return static_cast<bool>(std::isnan(Algebra<X>::total(y)));
+      if constexpr (Algebra<X>::optimistic) return nan_bits(Algebra<X>::total(y));
       return false;
     };
 
@@ -46,6 +48,9 @@ template <class Result> struct AllPairs {
       static_assert(width > 1, "fluxion: a Hessian of several inputs needs a number with at least two directions");
       // Each pass takes two groups of inputs, so that every pair meets in one.
       const auto passes = [&](auto& inputs) {
+        using T = typename X::Primal;
+        Agreement<T> agreement;
+        T value{};
         const std::size_t group = width / 2;
         for (std::size_t second = group; second == group || second < size; second += group) {
           for (std::size_t first = 0; first < second; first += group) {
@@ -53,9 +58,14 @@ template <class Result> struct AllPairs {
             std::size_t count = 0;
             for (; count < 2 * group && input(count) < size; ++count) at(inputs, input(count)).set_tangent(count, 1);
             pass(inputs, count, input);
+            if (second == group) value = result->value;
+            agreement.compare(0, value, result->value);
             for (std::size_t k = 0; k < count; ++k) at(inputs, input(k)).set_tangent(k, 0);
           }
         }
+        agreement.close(size, [&](std::size_t /*i*/, std::size_t j) {
+          return T(result->gradient.data()[j] * at(inputs, j).primal());
+        });
         return false;
       };
       return with_inputs<X, P, M>(size, [&](std::size_t i) { return as_input<X>(at(x, i)); }, passes);
@@ -85,6 +95,8 @@ template <std::size_t Width, class F, class P> struct SecondDerivatives {
 };
 
 }  // namespace detail
+
+namespace drivers {
 
 /// The value, gradient and Hessian of f at x, with at most `Width` directions in a pass.
 template <std::size_t Width = automatic, class F, Point P> [[nodiscard]] auto hessian(F&& f, const P& x) {
@@ -128,4 +140,5 @@ template <std::size_t Width = automatic, class F, Point P, Point V>
   return result;
 }
 
+}  // namespace drivers
 }  // namespace fluxion

@@ -11,6 +11,8 @@ template <class T, std::size_t K, class Tag> using Taylors = Taylor<T, K, Tag>;
 
 }  // namespace detail
 
+namespace drivers {
+
 /// The value of t -> f(x + t v) at 0, then its derivatives up to order K. For several outputs, a vector of those.
 template <std::size_t K, class F, Point P, Point V> [[nodiscard]] auto derivatives(F&& f, const P& x, const V& v) {
   using namespace detail;
@@ -44,4 +46,5 @@ template <std::size_t K, class F, Real T> [[nodiscard]] auto derivatives(F&& f, 
   return derivatives<K>(f, detail::scalars(x), std::array{Common<T>(1)});
 }
 
+}  // namespace drivers
 }  // namespace fluxion

@@ -65,6 +65,8 @@ template <class G, class Root, class Parameters> auto implicit(G& g, const Root&
 template <class C>
 concept NumberOrPoint = Real<C> || Point<C>;
 
+namespace drivers {
+
 /// The `root` of g(x, p) = 0, with the derivatives that it has from p. Each of x and p is a number or a container.
 template <class G, NumberOrPoint Root, NumberOrPoint Parameters>
 [[nodiscard]] auto implicit(G&& g, const Root& root, const Parameters& p) {
@@ -77,4 +79,5 @@ template <class G, NumberOrPoint Root, NumberOrPoint Parameters>
   return detail::implicit(g, point, p, 1);
 }
 
+}  // namespace drivers
 }  // namespace fluxion

@@ -42,6 +42,8 @@ template <class Result> struct AllColumns {
   Result* result;
   std::size_t begin = 0, end = dynamic;  // The columns to fill. Column 0 brings the value and sizes the result.
 
+  [[nodiscard]] auto values() const { return values_of(result->value); }
+
   template <class X, Memory M, class F, class P> FLUXION_CONDUIT bool run(F& f, const P& x) const {
     using T = typename X::Primal;
     constexpr std::size_t width = X::directions;
@@ -49,7 +51,7 @@ template <class Result> struct AllColumns {
     Strided<T> matrix = entries_of(*result);
     std::size_t rows = begin == 0 ? 0 : rows_of(*result);
 
-    const auto pass = [&](const auto& inputs, std::size_t first, std::size_t count) FLUXION_CONDUIT_LAMBDA {
+    const auto pass = [&](const auto& inputs, std::size_t first, std::size_t count, const auto& compare) FLUXION_CONDUIT_LAMBDA {
       return with_outputs<P>(f, inputs, [&](const auto& outputs) FLUXION_CONDUIT_LAMBDA {
         if (first == 0) {
           rows = length(outputs);
@@ -58,7 +60,11 @@ template <class Result> struct AllColumns {
         }
         check_same_outputs(rows, length(outputs));
         return each_output<X>(outputs, [&](std::size_t i, const X& y) FLUXION_CONDUIT_LAMBDA {
-          if (first == 0) entries(result->value)[i] = y.primal();
+          if (first == 0) {
+            entries(result->value)[i] = y.primal();
+          } else {
+            compare(i, y.primal());
+          }
           if (count > 0) Algebra<X>::tangents(y).store(&matrix(i, first), count, matrix.column_step);
         });
       });
@@ -75,7 +81,7 @@ template <class Result> struct AllColumns {
         }
       };
       return with_inputs<X, P, M>(size, seeded,
-                                  [&](const auto& inputs) FLUXION_CONDUIT_LAMBDA { return pass(inputs, 0, size); });
+                                  [&](const auto& inputs) FLUXION_CONDUIT_LAMBDA { return pass(inputs, 0, size, [](std::size_t /*i*/, const T& /*value*/) {}); });
     } else {
       return with_inputs<X, P, M>(
           size, [&](std::size_t i) { return as_input<X>(at(x, i)); },
@@ -87,16 +93,23 @@ template <class Result> struct AllColumns {
   // Only the chunk's own seeds are touched, so that a pass costs nothing for the inputs that it leaves alone.
   template <class X, class Inputs, class Pass> bool passes(Inputs& inputs, std::size_t stop, const Pass& pass) const {
     [[maybe_unused]] const Pool::Audit audit;
+    using T = typename X::Primal;
+    Agreement<T> agreement;
+    const auto compare = [&](std::size_t i, const T& value)
+                             FLUXION_CONDUIT_LAMBDA { agreement.compare(i, entries(result->value)[i], value); };
     const std::size_t step = balanced(stop - begin, X::directions);
     for (std::size_t first = begin; first == 0 || first < stop; first += step) {
       const std::size_t left = stop - first;
       const std::size_t count = left < step ? left : step;
       for (std::size_t k = count; k-- > 0;) seed(at(inputs, first + k), k);  // The longest buffer first.
-      if (pass(inputs, first, count)) return true;
+      if (pass(inputs, first, count, compare)) return true;
       if (count == left && !Algebra<X>::wide) break;
-      for (std::size_t j = first; j < first + count; ++j) at(inputs, j) = typename X::Primal(at(inputs, j).primal());
+      for (std::size_t j = first; j < first + count; ++j) at(inputs, j) = T(at(inputs, j).primal());
     }
     if constexpr (Algebra<X>::wide) audit.close();
+    agreement.close(stop - begin, [&](std::size_t i, std::size_t j) {
+      return T(entries_of(*result)(i, begin + j) * at(inputs, begin + j).primal());
+    });
     return false;
   }
 };
@@ -125,6 +138,8 @@ FLUXION_CONDUIT void fill_columns(F& f, const P& x, Result& result) {
 }
 
 }  // namespace detail
+
+namespace drivers {
 
 /// The value and gradient of f at x, with at most `Width` directions in a pass.
 template <std::size_t Width = automatic, class F, Point P> [[nodiscard]] auto gradient(F&& f, const P& x) {
@@ -168,4 +183,5 @@ JacobianResult<V, M>& jacobian(F&& f, const P& x, JacobianResult<V, M>& earlier)
   return earlier;
 }
 
+}  // namespace drivers
 }  // namespace fluxion

@@ -1,27 +1,51 @@
+// Memory that a thread keeps from one call to the next, so that a refill allocates nothing.
 #pragma once
 
-#include <memory>
+#include <utility>
+
+#include "fluxion/rules/attributes.hpp"
 
 namespace fluxion::detail {
 
-// Borrows the Memory that this thread keeps from call to call, one for each Owner. A nested call gets another.
+// Borrows this thread's Memory, of which there is one for each Owner. A nested call gets another.
 template <class Memory, class Owner = void> class Kept {
  public:
-  Kept() : memory_(spare() ? std::move(spare()) : std::make_unique<Memory>()) {}
-  ~Kept() { spare() = std::move(memory_); }
+  Kept() : memory_(spare != nullptr ? std::exchange(spare, nullptr) : made()) {}
+  ~Kept() {
+    if (spare == nullptr && !thread_has_ended) [[likely]] {
+      spare = memory_;
+    } else {
+      destroy(memory_);
+    }
+  }
   Kept(const Kept&) = delete;
   Kept& operator=(const Kept&) = delete;
 
-  Memory* operator->() const { return memory_.get(); }
+  Memory* operator->() const { return memory_; }
   Memory& operator*() const { return *memory_; }
 
  private:
-  static std::unique_ptr<Memory>& spare() {
-    thread_local std::unique_ptr<Memory> memory;
-    return memory;
-  }
+  // Frees the spare when its thread ends. Static destructors run later still, so the spare itself is a plain pointer.
+  struct Releaser {
+    Releaser() = default;
+    Releaser(const Releaser&) = delete;
+    Releaser& operator=(const Releaser&) = delete;
+    ~Releaser() {
+      thread_has_ended = true;
+      destroy(std::exchange(spare, nullptr));
+    }
+  };
 
-  std::unique_ptr<Memory> memory_;
+  [[gnu::noinline]] static Memory* made() {
+    if (!thread_has_ended) thread_local const Releaser releaser;
+    return new Memory();
+  }
+  [[gnu::noinline]] static void destroy(Memory* memory) { delete memory; }
+
+  static inline thread_local Memory* spare = nullptr;
+  static inline thread_local bool thread_has_ended = false;
+
+  Memory* memory_;
 };
 
 }  // namespace fluxion::detail

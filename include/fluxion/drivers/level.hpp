@@ -7,7 +7,13 @@
 namespace fluxion::detail {
 
 // The tag of the numbers that a driver makes for F. Each lambda has its own type, and so its own tag.
-template <class F> struct Level;
+// As a nested class it does not bring F's namespaces into argument-dependent lookup.
+namespace no_adl {
+template <class F> struct LevelOf {
+  struct Tag;
+};
+}  // namespace no_adl
+template <class F> using Level = typename LevelOf<F>::Tag;
 
 template <class Signature> struct FirstParameter {
   using type = void;

@@ -44,6 +44,14 @@ template <class V> FLUXION_CONDUIT auto* entries(V& vector) {
   }
 }
 
+template <class V> auto values_of(const V& value) {
+  if constexpr (Real<V>) {
+    return std::span(&value, 1);
+  } else {
+    return std::span(value.data(), static_cast<std::size_t>(value.size()));
+  }
+}
+
 template <class M> FLUXION_CONDUIT void resize(M& matrix, std::size_t rows, std::size_t columns) {
   using Index = decltype(matrix.rows());
   matrix.resize(static_cast<Index>(rows), static_cast<Index>(columns));

@@ -10,6 +10,8 @@ template <class Result> struct AllColours {
   Result* result;
   bool* doubtful;  // Whether the pattern is to be checked. It is cleared if the pattern holds.
 
+  [[nodiscard]] auto values() const { return values_of(result->value); }
+
   template <class X, Memory M, class F, class P> bool run(F& f, const P& x) const {
     const auto passes = [&](auto& inputs) {
       constexpr std::size_t width = X::directions;

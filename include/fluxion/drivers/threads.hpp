@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cfenv>
 #include <exception>
 
 #include "jacobian.hpp"
@@ -18,16 +19,46 @@ namespace detail {
 
 struct OneThread {};
 
-// Calls work(k) for each piece, then finish(k) on the same thread and in the order of k.
-template <class Work, class Finish>
+// The settings that decide a thread's arithmetic in T: rounding, traps, and a precision that is set at run time.
+template <class T> class Arithmetic {
+  static constexpr bool has_precision = requires { T::thread_default_precision(); } && !FixedDigits<T>;
+
+ public:
+  // Those of this thread.
+  Arithmetic() {
+    std::fegetenv(&environment_);
+    if constexpr (has_precision) {
+      digits_ = T::thread_default_precision();
+      options_ = static_cast<int>(T::thread_default_variable_precision_options());
+    }
+  }
+
+  void apply() const {
+    std::fesetenv(&environment_);
+    if constexpr (has_precision) {
+      T::thread_default_precision(digits_);
+      T::thread_default_variable_precision_options(
+          static_cast<decltype(T::thread_default_variable_precision_options())>(options_));
+    }
+  }
+
+ private:
+  std::fenv_t environment_{};
+  unsigned digits_ = 0;
+  int options_ = 0;
+};
+
+// For each piece k, makes a State and calls work(k, state). Then it calls finish(state), in the order of k.
+template <class T, class State, class Work, class Finish>
 void each_piece(OneThread /*threads*/, std::size_t count, const Work& work, const Finish& finish) {
   for (std::size_t k = 0; k < count; ++k) {
-    work(k);
-    finish(k);
+    const State state;
+    work(k, state);
+    finish(state);
   }
 }
 
-template <class Work, class Finish>
+template <class T, class State, class Work, class Finish>
 void each_piece(Threads threads, [[maybe_unused]] std::size_t count, [[maybe_unused]] const Work& work,
                 [[maybe_unused]] const Finish& finish) {
   if (threads.count < 1 || threads.count > 4096)
@@ -35,25 +66,39 @@ void each_piece(Threads threads, [[maybe_unused]] std::size_t count, [[maybe_unu
 #ifdef _OPENMP
   std::exception_ptr first_error;  // That of the first piece, as from a plain loop.
   std::atomic<bool> failed = false;
-#pragma omp parallel for ordered schedule(static, 1) num_threads(threads.count) if (count > 1)
-  for (std::size_t k = 0; k < count; ++k) {
-    std::exception_ptr error;
-    try {
-      if (!failed) work(k);
-    } catch (...) {
-      error = std::current_exception();
-    }
+  const Arithmetic<Scalar<T>> callers;
+#pragma omp parallel num_threads(threads.count) if (count > 1)
+  {
+    const Arithmetic<Scalar<T>> own;
+    callers.apply();
+#pragma omp for ordered schedule(static, 1) nowait
+    for (std::size_t k = 0; k < count; ++k) {
+      const State state;
+      std::exception_ptr error;
+      try {
+        if (!failed) work(k, state);
+      } catch (...) {
+        error = std::current_exception();
+      }
 #pragma omp ordered
-    if (!failed) {
-      first_error = error;
-      failed = first_error != nullptr;
-      if (!failed) finish(k);
+      if (!failed) {
+        first_error = error;
+        failed = first_error != nullptr;
+        if (!failed) finish(state);
+      }
     }
+    own.apply();
   }
   if (first_error) std::rethrow_exception(first_error);
 #else
   static_assert(never<Work>, "fluxion: Threads needs OpenMP. Compile with -fopenmp");
 #endif
+}
+
+// The same for pieces that have nothing to finish.
+template <class T, class Threading, class Work> void each_piece(Threading threads, std::size_t count, const Work& work) {
+  struct None {};
+  each_piece<T, None>(threads, count, [&](std::size_t k, None /*state*/) { work(k); }, [](None /*state*/) {});
 }
 
 // The first few columns size the result. Then each thread takes a run of the others.
@@ -70,10 +115,12 @@ void share_columns(F& f, const P& x, Result& result, Threads threads) {
     Driver::template run<M>(
         AllColumns<Result>{&result, step * (1 + rest * k / runs), step * (1 + rest * (k + 1) / runs)}, f, x);
   };
-  each_piece(threads, runs, run, [](std::size_t /*k*/) {});
+  each_piece<Element<P>>(threads, runs, run);
 }
 
 }  // namespace detail
+
+namespace drivers {
 
 /// The chunks of one large gradient, on several threads.
 template <std::size_t Width = automatic, class F, Point P>
@@ -92,4 +139,5 @@ template <std::size_t Width = automatic, class F, Point P>
   return result;
 }
 
+}  // namespace drivers
 }  // namespace fluxion

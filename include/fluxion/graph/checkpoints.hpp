@@ -21,12 +21,14 @@ template <class Step, class Loss, Point P>
       }
     };
   };
+  // On constant nodes, which record nothing. On plain numbers, an unqualified abs would be C's abs(int).
+  Inputs<Node<T>, P> constants;
   const auto advance = [&](State& state, std::size_t k) {
     const auto f = step_at(k);
-    with_outputs<P>(f, state, [&](const auto& next) {
+    with_outputs<P>(f, constants.fill(size, [&](std::size_t i) { return at(state, i); }), [&](const auto& next) {
       if (length(next) != size)
         fail<std::length_error>("step ", k, " turned a state of ", size, " numbers into one of ", length(next));
-      for (std::size_t i = 0; i < size; ++i) at(state, i) = at(next, i);
+      for (std::size_t i = 0; i < size; ++i) at(state, i) = as_output<Node<T>>(at(next, i)).value();
     });
   };
 
@@ -57,11 +59,15 @@ template <class Step, class Loss, Point P>
   std::vector<T> weights{T(1)};
   GradientResult<T, typename Kind<P>::Results::template Vector<T, Kind<P>::extent>> result{
       pull_back(loss, stretch[0], weights), {}};
-  for (; !checkpoints.empty(); checkpoints.pop_back()) {
+  for (State reached = stretch[0]; !checkpoints.empty(); checkpoints.pop_back()) {
     const std::size_t first = (checkpoints.size() - 1) * stride;
     const std::size_t count = std::min(stride, steps - first);
-    stretch.assign(count, checkpoints.back());
-    for (std::size_t k = 1; k < count; ++k) advance(stretch[k] = stretch[k - 1], first + k - 1);
+    stretch.assign(count + 1, checkpoints.back());
+    for (std::size_t k = 1; k <= count; ++k) advance(stretch[k] = stretch[k - 1], first + k - 1);
+    Agreement<T> agreement;
+    for (std::size_t i = 0; i < size; ++i) agreement.compare(i, at(reached, i), at(stretch[count], i));
+    agreement.close(1, [&](std::size_t i, std::size_t /*j*/) { return at(stretch[0], i); });
+    reached = stretch[0];
     for (std::size_t k = count; k-- > 0;) {
       const auto f = step_at(first + k);
       pull_back(f, stretch[k], weights);

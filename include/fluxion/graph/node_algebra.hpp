@@ -148,7 +148,7 @@ template <class T, std::size_t N, class Tag> struct Algebra<Recorded<T, N, Tag>>
 
   template <class Question> static consteval Operation operation_of() {
     using enum Operation;
-    constexpr std::array matches{std::same_as<Question, Less>,    std::same_as<Question, LessOrEqual>,
+    constexpr std::array matches{std::derived_from<Question, Less>, std::same_as<Question, LessOrEqual>,
                                  std::same_as<Question, Equal>,   std::same_as<Question, IsNan>,
                                  std::same_as<Question, IsInf>,   std::same_as<Question, IsFinite>,
                                  std::same_as<Question, IsNormal>};

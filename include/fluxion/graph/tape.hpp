@@ -17,7 +17,9 @@ template <class T, std::size_t N, class Tag> class Recorded;
 namespace detail {
 
 // With this tag a node belongs to a derivative: it is simplified, and its branches become selections.
+namespace no_adl {
 struct Symbolic;
+}
 template <class T> using Symbol = Recorded<T, 1, Symbolic>;
 
 using NodeId = std::uint32_t;

@@ -7,12 +7,6 @@
 
 #include "fluxion/rules/parts.hpp"
 
-#if defined(__GNUC__) && !defined(__CUDACC__) && !defined(FLUXION_NO_SIMD)
-#define FLUXION_SIMD 1
-#else
-#define FLUXION_SIMD 0
-#endif
-
 #ifdef __clang__
 // Clang fuses a product with a sum only within one expression, unless told otherwise.
 #define FLUXION_FUSE _Pragma("clang fp contract(fast)")
@@ -26,7 +20,7 @@ template <class T>
 concept SimdElement = std::same_as<T, float> || std::same_as<T, double>;
 
 // A vector wider than the target's registers is taken apart through memory, several times as slowly.
-#ifdef __AVX__
+#if FLUXION_SIMD && defined(__AVX__)
 inline constexpr std::size_t register_bytes = 32;
 #else
 inline constexpr std::size_t register_bytes = 16;
@@ -42,7 +36,7 @@ template <class T, std::size_t Width> struct Block {
 
   // As a vector store. GCC merges the clearing of aggregates into a string instruction, slower than a whole product.
   FLUXION_INLINE static constexpr Block zero() {
-    if (__builtin_is_constant_evaluated()) return Block();
+    if (FLUXION_IS_CONSTANT_EVALUATED()) return Block();
     Block block;
     block.values = Block().values;
     return block;
@@ -50,10 +44,10 @@ template <class T, std::size_t Width> struct Block {
 
   // Constant expressions can reach a vector's elements only through bit_cast.
   FLUXION_INLINE constexpr T get(std::size_t i) const {
-    return __builtin_is_constant_evaluated() ? std::bit_cast<std::array<T, Width>>(*this)[i] : values[i];
+    return FLUXION_IS_CONSTANT_EVALUATED() ? std::bit_cast<std::array<T, Width>>(*this)[i] : values[i];
   }
   FLUXION_INLINE constexpr void set(std::size_t i, T value) {
-    if (__builtin_is_constant_evaluated()) {
+    if (FLUXION_IS_CONSTANT_EVALUATED()) {
       auto elements = std::bit_cast<std::array<T, Width>>(*this);
       elements[i] = value;
       *this = std::bit_cast<Block>(elements);
@@ -67,9 +61,10 @@ template <class T, std::size_t Width> struct Block {
     return ((values[I] == 0) & ...);
   }
 
-  // The lazy result, in the elements that are not zero here.
-  template <class Lazy> FLUXION_INLINE constexpr Block unless_zero(const Lazy& result) const {
-    return {values == 0 ? values : result().values};
+  // operation(element, operand), with 1 for the operand where the element is zero: 0 * inf would raise an exception.
+  template <class Operation> FLUXION_INLINE constexpr Block unless_zero(const Operation& operation, T operand) const {
+    const Values zeros = Block().values;
+    return {operation(values, values == 0 ? 1 - zeros : operand - zeros)};
   }
 };
 #endif
@@ -83,11 +78,13 @@ template <class T> struct Block<T, 1> {
   FLUXION_INLINE constexpr void set(std::size_t /*i*/, const T& value) { values = value; }
   FLUXION_INLINE bool all_zero(std::index_sequence<0> /*indices*/) const { return values == 0; }
 
-  template <class Lazy> FLUXION_HOST_DEVICE constexpr Block unless_zero(const Lazy& result) const {
+  template <class Operation, class S>
+  FLUXION_HOST_DEVICE constexpr Block unless_zero(const Operation& operation, const S& operand) const {
     if constexpr (Undifferentiated<T>) {
-      return {choose(values == 0, values, result().values)};
+      return {choose(values == 0, values, T(operation(values, operand)))};
     } else {
-      return is_zero(values) ? *this : result();
+      if (is_zero(values)) return *this;
+      return {operation(values, operand)};
     }
   }
 };
@@ -98,7 +95,7 @@ template <class T, std::size_t W> FLUXION_INLINE constexpr bool known_zero([[may
   if constexpr (is_traced<T>) return block.values.is_absent();
 #if FLUXION_SIMD && defined(__OPTIMIZE__) && !defined(__clang__)
   if constexpr (SimdElement<T>) {
-    if (__builtin_is_constant_evaluated()) return false;
+    if (FLUXION_IS_CONSTANT_EVALUATED()) return false;
     const bool zero = block.all_zero(std::make_index_sequence<W>{});
     return __builtin_constant_p(zero) && zero;
   }

@@ -37,25 +37,34 @@ struct Less {
 struct LessOrEqual {
   template <class T> FLUXION_INLINE static constexpr bool of(const T& a, const T& b) { return a <= b; }
 };
+// As Less, but a NaN raises no floating-point exception.
+struct QuietLess : Less {
+  template <class T> FLUXION_INLINE static constexpr bool of(const T& a, const T& b) {
+    if constexpr (rules::has_whole_cmath<T>) {
+      if (!FLUXION_IS_CONSTANT_EVALUATED()) return std::isless(a, b);
+    }
+    return a < b;
+  }
+};
 struct Equal {
   template <class T> FLUXION_INLINE static constexpr bool of(const T& a, const T& b) { return a == b; }
 };
 
 struct IsNan {
   template <class T> FLUXION_INLINE static constexpr bool of(const T& x) {
-    using std::isnan;
+    using rules::isnan;
     return isnan(x);
   }
 };
 struct IsInf {
   template <class T> FLUXION_INLINE static constexpr bool of(const T& x) {
-    using std::isinf;
+    using rules::isinf;
     return isinf(x);
   }
 };
 struct IsFinite {
   template <class T> FLUXION_INLINE static constexpr bool of(const T& x) {
-    using std::isfinite;
+    using rules::isfinite;
     return isfinite(x);
   }
 };
@@ -102,28 +111,33 @@ template <class A, PairsWith<A> B> constexpr std::partial_ordering operator<=>(c
   return detail::ask<detail::Equal>(a, b) ? std::partial_ordering::equivalent : std::partial_ordering::unordered;
 }
 
-template <Number X> FLUXION_INLINE constexpr auto isnan(const X& x) { return detail::ask<detail::IsNan>(x); }
-template <Number X> FLUXION_INLINE constexpr auto isinf(const X& x) { return detail::ask<detail::IsInf>(x); }
-template <Number X> FLUXION_INLINE constexpr auto isfinite(const X& x) { return detail::ask<detail::IsFinite>(x); }
-template <Number X> FLUXION_INLINE constexpr auto isnormal(const X& x) { return detail::ask<detail::IsNormal>(x); }
-template <Number X> FLUXION_INLINE constexpr auto signbit(const X& x) { return detail::ask<detail::SignBit>(x); }
+#define FLUXION_DEFINE_QUESTION(function, arity, answer)                  \
+  template <class... Args>                                                \
+    requires detail::Arguments<arity, Args...>                            \
+  FLUXION_INLINE constexpr auto function(const Args&... args) {           \
+    [[maybe_unused]] const auto& a = detail::nth<0>(args...);             \
+    [[maybe_unused]] const auto& b = detail::nth<(arity) - 1>(args...);   \
+    return answer;                                                        \
+  }
 
-template <Number X> constexpr int fpclassify(const X& x) {
-  using std::fpclassify;
-  return fpclassify(fluxion::primal(x));
-}
+FLUXION_DEFINE_QUESTION(isnan, 1, detail::ask<detail::IsNan>(a))
+FLUXION_DEFINE_QUESTION(isinf, 1, detail::ask<detail::IsInf>(a))
+FLUXION_DEFINE_QUESTION(isfinite, 1, detail::ask<detail::IsFinite>(a))
+FLUXION_DEFINE_QUESTION(isnormal, 1, detail::ask<detail::IsNormal>(a))
+FLUXION_DEFINE_QUESTION(signbit, 1, detail::ask<detail::SignBit>(a))
 
-template <class A, PairsWith<A> B> FLUXION_INLINE constexpr auto isless(const A& a, const B& b) { return a < b; }
-template <class A, PairsWith<A> B> FLUXION_INLINE constexpr auto isgreater(const A& a, const B& b) { return a > b; }
-template <class A, PairsWith<A> B> FLUXION_INLINE constexpr auto islessequal(const A& a, const B& b) { return a <= b; }
-template <class A, PairsWith<A> B> FLUXION_INLINE constexpr auto isgreaterequal(const A& a, const B& b) {
-  return a >= b;
-}
-template <class A, PairsWith<A> B> FLUXION_INLINE constexpr auto islessgreater(const A& a, const B& b) {
-  return either(a < b, b < a);
-}
-template <class A, PairsWith<A> B> FLUXION_INLINE constexpr auto isunordered(const A& a, const B& b) {
-  return !either(a <= b, b <= a);
+FLUXION_DEFINE_QUESTION(isless, 2, detail::ask<detail::QuietLess>(a, b))
+FLUXION_DEFINE_QUESTION(isgreater, 2, isless(b, a))
+FLUXION_DEFINE_QUESTION(islessequal, 2, either(isless(a, b), a == b))
+FLUXION_DEFINE_QUESTION(isgreaterequal, 2, islessequal(b, a))
+FLUXION_DEFINE_QUESTION(islessgreater, 2, either(isless(a, b), isless(b, a)))
+FLUXION_DEFINE_QUESTION(isunordered, 2, !either(islessgreater(a, b), a == b))
+
+template <Number X> FLUXION_HOST_DEVICE constexpr int fpclassify(const X& x) {
+  if (isnan(x)) return FP_NAN;
+  if (isinf(x)) return FP_INFINITE;
+  if (isnormal(x)) return FP_NORMAL;
+  return x == 0 ? FP_ZERO : FP_SUBNORMAL;
 }
 
 }  // namespace fluxion

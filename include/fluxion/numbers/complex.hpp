@@ -88,10 +88,17 @@ template <class A, MixesWith<A> B> bool operator==(const A& a, const B& b) {
 }
 
 // A number is also a complex number with no imaginary part.
-template <Number X> constexpr X real(const X& x) { return x; }
-template <Number X> constexpr X imag(const X& /*x*/) { return X(); }
-template <Number X> constexpr X conj(const X& x) { return x; }
-template <Number X> constexpr X norm(const X& x) { return x * x; }
+#define FLUXION_DEFINE_AS_COMPLEX(function, result)                                                  \
+  template <class... X>                                                                              \
+    requires detail::Arguments<1, X...>                                                              \
+  FLUXION_INLINE constexpr Common<X...> function([[maybe_unused]] const X&... x) {                   \
+    return result;                                                                                   \
+  }
+
+FLUXION_DEFINE_AS_COMPLEX(real, (x, ...))
+FLUXION_DEFINE_AS_COMPLEX(imag, 0)
+FLUXION_DEFINE_AS_COMPLEX(conj, (x, ...))
+FLUXION_DEFINE_AS_COMPLEX(norm, ((x * x), ...))
 
 }  // namespace fluxion
 

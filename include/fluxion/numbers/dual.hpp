@@ -10,7 +10,19 @@ namespace fluxion {
 
 namespace detail {
 template <class T, std::size_t N, class Tag> struct DualAlgebra;
+
+// Entry i of a std::array. Its own members are host functions, which device code can use only in a constant expression.
+#ifdef __CUDACC__
+#pragma nv_exec_check_disable
+#endif
+template <class T, class Array> FLUXION_INLINE constexpr T& element(Array& array, std::size_t i) {
+#ifdef __CUDA_ARCH__
+  if (!FLUXION_IS_CONSTANT_EVALUATED()) return reinterpret_cast<T*>(&array)[i];
+#endif
+  return array[i];
 }
+
+}  // namespace detail
 
 template <Real T, std::size_t N = 1, class Tag = void> class Dual;
 
@@ -48,7 +60,7 @@ template <Real T, std::size_t N, class Tag> class Dual {
   }
 
   FLUXION_INLINE constexpr Dual(const T& primal, const std::array<T, N>& tangents) : primal_(primal) {
-    for (std::size_t i = 0; i < N; ++i) tangents_.set(i, tangents[i]);
+    for (std::size_t i = 0; i < N; ++i) tangents_.set(i, detail::element<const T>(tangents, i));
   }
 
   /// The same number in another precision.
@@ -82,7 +94,7 @@ template <Real T, std::size_t N, class Tag> class Dual {
   }
   [[nodiscard]] FLUXION_INLINE constexpr std::array<T, N> tangents() const {
     std::array<T, N> all{};
-    for (std::size_t i = 0; i < N; ++i) all[i] = tangents_[i];
+    for (std::size_t i = 0; i < N; ++i) detail::element<T>(all, i) = tangents_[i];
     return all;
   }
 
@@ -110,7 +122,7 @@ template <Real T, std::size_t N, class Tag> class Dual {
 template <Real T, Real D> Dual(T, D) -> Dual<Common<T, D>>;
 
 /// One variable for each argument, each in a direction of its own.
-template <Real... Args> constexpr auto variables(const Args&... values) {
+template <Real... Args> FLUXION_HOST_DEVICE constexpr auto variables(const Args&... values) {
   using X = Dual<Common<Args...>, sizeof...(Args)>;
   std::size_t direction = 0;
   return std::array<X, sizeof...(Args)>{X::variable(values, direction++)...};

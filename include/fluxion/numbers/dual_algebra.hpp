@@ -9,7 +9,9 @@ namespace fluxion::detail {
 
 // A dual with this tag leaves out the zero guard of products, so 0 * inf makes a tangent NaN. Only a driver uses
 // it, and repeats with guarded duals any call that gave a NaN.
+namespace no_adl {
 template <class Tag> struct Optimistic;
+}
 
 template <class Tag> inline constexpr bool is_optimistic = false;
 template <class Tag> inline constexpr bool is_optimistic<Optimistic<Tag>> = true;
@@ -39,7 +41,7 @@ template <class T, std::size_t N, class Tag> struct DualAlgebra {
 
   // In place, so that a long sum is not copied for each constant term.
   FLUXION_INLINE static constexpr X& add_to(X& a, const X& b)
-    requires requires(Tangents t) { t += t; }
+    requires KnowsIfLive<Tangents>
   {
     a.primal_ += b.primal_;
     a.tangents_ += b.tangents_;
@@ -68,7 +70,7 @@ template <class T, std::size_t N, class Tag> struct DualAlgebra {
   }
   template <class C> FLUXION_INLINE static constexpr X multiply(const X& a, const C& b) {
     if (idle(a)) return T(a.primal_ * b);
-    return X(multiplied(a.tangents_, b), a.primal_ * b);
+    return X(scaled(a.tangents_, b), a.primal_ * b);
   }
 
   // Right only if the primal comes out finite. So is a sum of these, which one test then covers.
@@ -85,9 +87,8 @@ template <class T, std::size_t N, class Tag> struct DualAlgebra {
     T v = a.primal_ / b.primal_;
     if (idle(a, b)) return v;
     if constexpr (std::floating_point<T>) {
-      const T inverse = 1 / b.primal_;
-      if (normal_bits(optimistic ? inverse : inverse + 0 * v)) [[likely]]  // 0 v is NaN unless v is finite.
-        return X(Tangents::scaled_difference(a.tangents_, b.tangents_, v, inverse), v);
+      if (invertible_bits(b.primal_) && (optimistic || finite_bits(v))) [[likely]]
+        return X(Tangents::scaled_difference(a.tangents_, b.tangents_, v, 1 / b.primal_), v);
       return X((a.tangents_ - b.tangents_.times_any(v)).over_any(b.primal_), v);
     } else {
       Tangents tangents = divided(a.tangents_ - multiplied(b.tangents_, v), b.primal_);
@@ -149,6 +150,16 @@ template <class T, std::size_t N, class Tag> struct DualAlgebra {
     }
   }
 
+  template <class Vector, class S> FLUXION_INLINE static constexpr Vector divided(const Vector& tangents, const S& divisor) {
+    if constexpr (tests_slope) {
+      if (invertible_bits(divisor)) [[likely]]
+        return tangents.times_finite(T(1 / divisor));
+    } else if constexpr (FixedDigits<T> && N > 2) {
+      if (divisor != 0 && all_finite(divisor)) return tangents.times_any(T(1 / divisor));
+    }
+    return tangents.over_any(divisor);
+  }
+
  private:
   template <class U> FLUXION_INLINE static constexpr int is_live([[maybe_unused]] const U& u) {
     if constexpr (std::same_as<U, X>) return u.tangents_.is_live() ? 1 : 0;
@@ -172,17 +183,6 @@ template <class T, std::size_t N, class Tag> struct DualAlgebra {
     }
   }
 
-  template <class S> FLUXION_INLINE static constexpr Tangents divided(const Tangents& tangents, const S& divisor) {
-    if constexpr (tests_slope) {
-      const T inverse = 1 / divisor;
-      if (normal_bits(inverse)) [[likely]]
-        return tangents.times_finite(inverse);
-    } else if constexpr (FixedDigits<T> && N > 2) {
-      if (divisor != 0 && all_finite(divisor)) return tangents.times_any(T(1 / divisor));
-    }
-    return tangents.over_any(divisor);
-  }
-
   template <std::size_t... I, class R, class... Args>
   FLUXION_INLINE static constexpr Tangents total(std::index_sequence<I...> /*indices*/, const R& rule, const T& v,
                                                  const Args&... args) {
@@ -194,6 +194,10 @@ template <class T, std::size_t N, class Tag> struct DualAlgebra {
     if constexpr (!moves<X, Arg, I, R, T, Primals...>()) {
       return Flat{};
     } else {
+      if constexpr (MayHavePoles<R> && !is_traced<T>) {
+        if (arg.tangents_.is_zero()) [[unlikely]]
+          return arg.tangents_.copy();
+      }
       return scaled(arg.tangents_, slope<I>(rule, v, primals...));
     }
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdio>
+#include <cstdlib>
 #include <stdexcept>
 #include <string>
 
@@ -7,8 +9,8 @@
 
 namespace fluxion::detail {
 
-// Throws with a message made of texts and integers. Device code has no exceptions, so there the kernel stops.
-// By value, so that a caller's numbers can stay in registers.
+// Throws with a message made of texts and integers. Without exceptions it prints that and aborts, and in device
+// code the kernel stops. By value, so that a caller's numbers can stay in registers.
 template <class Exception, class... Parts>
 [[noreturn, gnu::cold, gnu::noinline]] FLUXION_HOST_DEVICE void fail(Parts... parts) {  // NOLINT(performance-*)
 #ifdef __CUDA_ARCH__
@@ -23,7 +25,12 @@ template <class Exception, class... Parts>
   };
   std::string message = "fluxion: ";
   ((message += text(parts)), ...);
+#ifdef __cpp_exceptions
   throw Exception(message);
+#else
+  std::fprintf(stderr, "%s\n", message.c_str());
+  std::abort();
+#endif
 #endif
 }
 

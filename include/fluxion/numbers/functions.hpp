@@ -7,7 +7,7 @@
 
 #define FLUXION_DEFINE_FOR_NUMBERS(function, Rule, arity)                  \
   template <class... Args>                                                 \
-    requires(sizeof...(Args) == (arity) && Operands<Args...>)              \
+    requires detail::Arguments<arity, Args...> \
   FLUXION_INLINE constexpr Common<Args...> function(const Args&... args) { \
     return chain(rules::Rule{}, args...);                                  \
   }
@@ -32,6 +32,7 @@ FLUXION_INLINE constexpr X pow(const X& x, const Y& y) {
   const auto exponent = static_cast<std::conditional_t<std::integral<Y>, double, Y>>(y);
   if (exponent >= SmallPower::lowest && exponent <= SmallPower::highest) {
     const auto whole = static_cast<int>(exponent);
+    if (exponent == -1) return 1 / x;  // Its slope alone would underflow long before the quotient's derivative.
     if (static_cast<decltype(exponent)>(whole) == exponent) return chain(SmallPower{whole}, x);
   }
   if constexpr (std::numeric_limits<Scalar<X>>::is_exact) {

@@ -14,12 +14,6 @@ struct NeedsSpecialHeader {
   }
 };
 
-struct NeedsUnqualifiedCall {
-  template <Real X> NeedsUnqualifiedCall(const X& /*x*/) {  // NOLINT(*-explicit-*)
-    static_assert(!Number<X>, "fluxion: write sin(x), not std::sin(x), or #include <fluxion/std_overloads.hpp> first");
-  }
-};
-
 template <class X> struct EigenTraits {
   static_assert(never<X>, "fluxion: Eigen types need #include <fluxion/eigen.hpp>");
 };
@@ -44,10 +38,15 @@ double lgamma(detail::NeedsSpecialHeader x);
 
 }  // namespace fluxion
 
-#define FLUXION_PARAMETERS_1 fluxion::detail::NeedsUnqualifiedCall
-#define FLUXION_PARAMETERS_2 FLUXION_PARAMETERS_1, FLUXION_PARAMETERS_1
-#define FLUXION_PARAMETERS_3 FLUXION_PARAMETERS_2, FLUXION_PARAMETERS_1
-#define FLUXION_EXPLAIN_IN_STD(function, Rule, arity) double function(FLUXION_PARAMETERS_##arity);
+// Only our numbers can call these. They are less constrained than the real functions, which win where both are visible.
+#define FLUXION_EXPLAIN_IN_STD(function, Rule, arity)                                                    \
+  template <class... Args>                                                                               \
+    requires fluxion::detail::Counted<arity, Args...> && fluxion::detail::AnyNumber<Args...>                                  \
+  auto function(const Args&... args) {                                                                   \
+    static_assert(fluxion::detail::never<Args...>,                                                       \
+                  "fluxion: write sin(x), not std::sin(x), or #include <fluxion/std_overloads.hpp> first"); \
+    return (args + ...);                                                                                 \
+  }
 
 namespace std {
 

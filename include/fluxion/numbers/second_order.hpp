@@ -100,19 +100,19 @@ template <class T, std::size_t N, class Tag> struct Algebra<SecondOrder<T, N, Ta
     return X(a.first_ * b, sum(scaled(b, a)));
   }
 
-  // v'' = (a'' - v b'' - v' b' - b' v') / b
+  // v'' = (a'' - v b'' - v' b' - b' v') / b. The division comes last: v / b may underflow where v'' does not.
   template <class A> FLUXION_INLINE static constexpr X divide(const A& a, const X& b) {
     const First v = first(a) / b.first_;
-    const First lowered = v / T(-b.primal());
-    const Outer half{gradient(lowered), gradient(b.first_)};
+    const Outer half{gradient(v), gradient(b.first_)};
+    const Entries rest = sum(scaled(v.primal(), b), half, Outer{half.right, half.left});
     if constexpr (std::same_as<A, X>) {
-      return X(v, sum(scaled(T(1 / b.primal()), a), scaled(lowered.primal(), b), half, Outer{half.right, half.left}));
+      return X(v, divided(a.hessian_ - rest, b.primal()));
     } else {
-      return X(v, sum(scaled(lowered.primal(), b), half, Outer{half.right, half.left}));
+      return X(v, divided(rest, T(-b.primal())));
     }
   }
   template <ConstantOf<X> C> FLUXION_INLINE static constexpr X divide(const X& a, const C& b) {
-    return X(a.first_ / b, sum(scaled(T(1 / b), a)));
+    return X(a.first_ / b, divided(a.hessian_, b));
   }
 
   // f'' = sum of slope_i arg_i'' + arg_i' slope_i'
@@ -154,6 +154,9 @@ template <class T, std::size_t N, class Tag> struct Algebra<SecondOrder<T, N, Ta
   template <class S> FLUXION_INLINE static constexpr auto scaled(const S& slope, const X& x) {
     return typename Triangle::template Scaled<S>{slope, x.hessian_};
   }
+  template <class S> FLUXION_INLINE static constexpr Entries divided(const Entries& entries, const S& divisor) {
+    return Algebra<First>::divided(entries, divisor);
+  }
   template <class... Terms> FLUXION_INLINE static constexpr Entries sum(const Terms&... terms) {
     return Triangle::template sum<optimistic>(terms...);
   }
@@ -163,6 +166,10 @@ template <class T, std::size_t N, class Tag> struct Algebra<SecondOrder<T, N, Ta
     if constexpr (!moves<X, Arg, I, R, First, Firsts...>()) {
       return Flat{};
     } else {
+      if constexpr (MayHavePoles<R> && !is_traced<T>) {
+        if (gradient(arg.first_).is_zero() && arg.hessian_.is_zero()) [[unlikely]]
+          return Entries::zero();
+      }
       const First s = slope<I>(rule, v, firsts...);
       return sum(scaled(s.primal(), arg), Outer{gradient(arg.first_), gradient(s)});
     }

@@ -5,7 +5,9 @@
 
 namespace fluxion::detail {
 
+namespace no_adl {
 template <class Tag> struct Seldom;
+}
 
 template <class X> struct OutOfLine {
   template <class B> [[gnu::noinline]] static X multiply(X a, B b) { return Algebra<X>::multiply(a, b); }

@@ -5,40 +5,61 @@
 #include "operators.hpp"
 
 namespace fluxion {
+namespace detail {
 
-template <class A, PairsWith<A> B> FLUXION_INLINE constexpr Common<A, B> min(const A& a, const B& b) {
-  return choose(detail::condition<detail::Less>(b, a), b, a);
+template <class A, class B> FLUXION_INLINE constexpr Common<A, B> smaller(const A& a, const B& b) {
+  return choose(condition<Less>(b, a), b, a);
 }
-
-template <class A, PairsWith<A> B> FLUXION_INLINE constexpr Common<A, B> max(const A& a, const B& b) {
-  return choose(detail::condition<detail::Less>(a, b), b, a);
+template <class A, class B> FLUXION_INLINE constexpr Common<A, B> larger(const A& a, const B& b) {
+  return choose(condition<Less>(a, b), b, a);
 }
-
-// These outrank std::min and std::max, whose `if` would split a batch's path.
-template <Number X> FLUXION_INLINE constexpr auto min(const X& a, const X& b) { return min<X, X>(a, b); }
-template <Number X> FLUXION_INLINE constexpr auto max(const X& a, const X& b) { return max<X, X>(a, b); }
-
 template <class X, class Low, class High>
-  requires Operands<X, Low, High>
-FLUXION_INLINE constexpr Common<X, Low, High> clamp(const X& x, const Low& low, const High& high) {
-  return min(max(static_cast<Common<X, Low, High>>(x), low), high);
+FLUXION_INLINE constexpr Common<X, Low, High> clamped(const X& x, const Low& low, const High& high) {
+  return smaller(larger(as<Common<X, Low, High>>(x), low), high);
 }
 
-/// Unlike min and max, these prefer a number to a NaN.
-template <class A, PairsWith<A> B> FLUXION_INLINE constexpr Common<A, B> fmin(const A& a, const B& b) {
-  return choose(
-      either(detail::condition<detail::Less>(b, a), detail::condition<detail::IsNan>(static_cast<Common<A, B>>(a))), b,
-      a);
+// These two prefer a number to a NaN.
+template <class A, class B> FLUXION_INLINE constexpr Common<A, B> smaller_number(const A& a, const B& b) {
+  return choose(either(condition<QuietLess>(b, a), condition<IsNan>(as<Common<A, B>>(a))), b, a);
+}
+template <class A, class B> FLUXION_INLINE constexpr Common<A, B> larger_number(const A& a, const B& b) {
+  return choose(either(condition<QuietLess>(a, b), condition<IsNan>(as<Common<A, B>>(a))), b, a);
 }
 
-template <class A, PairsWith<A> B> FLUXION_INLINE constexpr Common<A, B> fmax(const A& a, const B& b) {
-  return choose(
-      either(detail::condition<detail::Less>(a, b), detail::condition<detail::IsNan>(static_cast<Common<A, B>>(a))), b,
-      a);
+template <class A, class B> FLUXION_INLINE constexpr Common<A, B> positive_difference(const A& a, const B& b) {
+  return choose(fluxion::islessequal(a, b), 0, [&] { return a - b; });
 }
 
-template <class A, PairsWith<A> B> FLUXION_INLINE constexpr Common<A, B> fdim(const A& a, const B& b) {
-  return choose(a <= b, 0, [&] { return a - b; });
-}
+// A number that keeps both sides of a selection, where an `if` would commit it to one.
+template <class X>
+concept Selecting = Number<X> && !std::same_as<decltype(condition<Less>(std::declval<X>(), std::declval<X>())), bool>;
+
+}  // namespace detail
+
+#define FLUXION_DEFINE_SELECTION(function, implementation, arity)          \
+  template <class... Args>                                                 \
+    requires detail::Arguments<arity, Args...>                             \
+  FLUXION_INLINE constexpr Common<Args...> function(const Args&... args) { \
+    return detail::implementation(args...);                                \
+  }
+
+FLUXION_DEFINE_SELECTION(min, smaller, 2)
+FLUXION_DEFINE_SELECTION(max, larger, 2)
+FLUXION_DEFINE_SELECTION(clamp, clamped, 3)
+FLUXION_DEFINE_SELECTION(fmin, smaller_number, 2)
+FLUXION_DEFINE_SELECTION(fmax, larger_number, 2)
+FLUXION_DEFINE_SELECTION(fdim, positive_difference, 2)
 
 }  // namespace fluxion
+
+// After `using std::max`, these outrank the standard's templates, whose `if` would tie a recording to one side. In our
+// own namespace they would be ambiguous with a user's `max`.
+namespace std {
+
+template <fluxion::detail::Selecting X> constexpr auto min(const X& a, const X& b) { return fluxion::min(a, b); }
+template <fluxion::detail::Selecting X> constexpr auto max(const X& a, const X& b) { return fluxion::max(a, b); }
+template <fluxion::detail::Selecting X> constexpr auto clamp(const X& x, const X& low, const X& high) {
+  return fluxion::clamp(x, low, high);
+}
+
+}  // namespace std

@@ -102,10 +102,32 @@ template <class T, std::size_t N, std::size_t Unit = padding<T, N>, std::size_t 
 
   // For any factor or divisor: a zero tangent stays zero, direction by direction.
   template <Real S> FLUXION_INLINE constexpr Tangents times_any(const S& factor) const {
-    return map_nonzero([&](const Part& x) FLUXION_INLINE_LAMBDA { return x * factor; });
+    if constexpr (FixedDigits<T>) {
+      return map([&](const Part& x) { return x.values == 0 ? x : x * factor; }, *this);
+    } else {
+      return map_nonzero([](const auto& x, const auto& s) FLUXION_INLINE_LAMBDA { return x * s; }, factor);
+    }
   }
   template <Real S> FLUXION_INLINE constexpr Tangents over_any(const S& divisor) const {
-    return map_nonzero([&](const Part& x) FLUXION_INLINE_LAMBDA { return x / divisor; });
+    return map_nonzero([](const auto& x, const auto& s) FLUXION_INLINE_LAMBDA { return x / s; }, divisor);
+  }
+
+  [[nodiscard]] FLUXION_INLINE constexpr bool is_zero() const {
+    if constexpr (width > 1) {
+      if (!FLUXION_IS_CONSTANT_EVALUATED()) {
+        auto moves = blocks[0].values != 0;
+        FLUXION_UNROLL
+        for (std::size_t i = 1; i * width < N; ++i) moves |= blocks[i].values != 0;
+        auto any = moves[0];
+        FLUXION_UNROLL
+        for (std::size_t i = 1; i < width; ++i) any |= moves[i];
+        return any == 0;
+      }
+    }
+    for (std::size_t i = 0; i < N; ++i) {
+      if (!fluxion::is_zero((*this)[i])) return false;
+    }
+    return true;
   }
 
   // A quick test of them all: it is finite only if each is, and NaN if one is.
@@ -140,9 +162,9 @@ template <class T, std::size_t N, std::size_t Unit = padding<T, N>, std::size_t 
     return {{at(I)...}};
   }
 
-  template <class F> FLUXION_INLINE constexpr Tangents map_nonzero(const F& f) const {
+  template <class F, class S> FLUXION_INLINE constexpr Tangents map_nonzero(const F& f, const S& operand) const {
     const auto guarded = [&](const Part& x) FLUXION_INLINE_LAMBDA {
-      return known_zero(x) ? x : x.unless_zero([&]() FLUXION_INLINE_LAMBDA { return f(x); });
+      return known_zero(x) ? x : x.unless_zero(f, operand);
     };
     return map(guarded, *this);
   }

@@ -15,7 +15,9 @@ template <class T, std::size_t K, class Tag> inline constexpr bool detail::is_nu
 namespace detail {
 
 // With this tag a series knows at run time how many of its terms are valid.
+namespace no_adl {
 struct Ragged;
+}
 
 template <std::size_t K, class Tag> struct Terms {
   static constexpr std::size_t count = K + 1;

@@ -95,7 +95,7 @@ template <class T, std::size_t K, class Tag> struct Algebra<Taylor<T, K, Tag>> {
   // NOLINTEND(performance-*)
 
   template <class U> FLUXION_INLINE static constexpr bool has_reciprocal(const U& divisor) {
-    if constexpr (std::floating_point<U>) return normal_bits(1 / divisor);
+    if constexpr (std::floating_point<U>) return invertible_bits(divisor);
     return FixedDigits<Scalar<U>> && all_finite(divisor) && divisor != 0;
   }
 

@@ -2,13 +2,17 @@
 // the rest depend on a few inputs, and work on those inputs' groups of tangents alone.
 #pragma once
 
+#include <cstring>
+
 #include "pool.hpp"
 #include "tangents.hpp"
 
 namespace fluxion::detail {
 
 // The tag that asks for them.
+namespace no_adl {
 template <class Tag> struct Wide;
+}
 
 template <class T, std::size_t N> class WideTangents {
   static constexpr std::size_t group_size = Buffer::line_size / sizeof(T);
@@ -36,6 +40,8 @@ template <class T, std::size_t N> class WideTangents {
   [[nodiscard]] FLUXION_INLINE WideTangents taken() { return static_cast<WideTangents&&>(*this); }
   [[nodiscard]] FLUXION_INLINE bool is_live() const { return buffer_ != nullptr; }
 
+  [[nodiscard]] bool is_zero() const { return !is_live(); }
+
   FLUXION_INLINE T operator[](std::size_t i) const {
     return has(i / group_size) ? groups(buffer_)[i / group_size][i % group_size] : 0;
   }
@@ -56,7 +62,7 @@ template <class T, std::size_t N> class WideTangents {
   }
 
   void store(T* out, std::size_t size, std::size_t stride) const {
-    if (stride == 1) __builtin_memset(out, 0, size * sizeof(T));
+    if (stride == 1) std::memset(out, 0, size * sizeof(T));
     for (std::size_t i = 0; stride != 1 && i < size; ++i) out[i * stride] = 0;
     each_group(in_use(buffer_), [&](std::size_t k) {
       const std::size_t first = k * group_size;
@@ -110,7 +116,7 @@ template <class T, std::size_t N> class WideTangents {
   [[nodiscard]] FLUXION_INLINE bool has(std::size_t group) const { return (in_use(buffer_) >> group & 1U) != 0; }
 
   template <class Visit> FLUXION_INLINE static void each_group(Lines chosen, const Visit& visit) {
-    for (; chosen != 0; chosen &= chosen - 1) visit(static_cast<std::size_t>(__builtin_ctzll(chosen)));
+    for (; chosen != 0; chosen &= chosen - 1) visit(static_cast<std::size_t>(std::countr_zero(chosen)));
   }
 
   template <class At> FLUXION_INLINE static void fill(Buffer* buffer, Lines chosen, const At& at) {

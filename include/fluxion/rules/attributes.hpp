@@ -1,4 +1,40 @@
+// What depends on the compiler and its flags.
 #pragma once
+
+#if defined(__GNUC__) && !defined(__CUDACC__) && !defined(FLUXION_NO_SIMD)
+#define FLUXION_SIMD 1
+#else
+#define FLUXION_SIMD 0
+#endif
+
+#if !FLUXION_SIMD
+#define FLUXION_TARGET scalar_target
+#elif defined(__AVX__)
+#define FLUXION_TARGET vector32_target
+#else
+#define FLUXION_TARGET vector16_target
+#endif
+
+// The internal types differ from target to target, and so does the way that functions pass them. The inline namespace
+// gives each target its own symbols, so that files built with different flags link into a correct program. Every later
+// `namespace detail` in `fluxion` reopens this one. The public types have one name and one layout everywhere.
+namespace fluxion {
+inline namespace FLUXION_TARGET {
+namespace detail {
+
+// For the tags and bases of the types that users' code handles. Argument-dependent lookup searches their namespace, so
+// it must hold no functions: a user's own `length(v)` would otherwise meet ours.
+namespace no_adl {}
+using namespace no_adl;
+
+}  // namespace detail
+}  // namespace FLUXION_TARGET
+
+// The drivers have names that users' own templates have too. Argument-dependent lookup ignores a using-directive.
+namespace drivers {}
+using namespace drivers;
+
+}  // namespace fluxion
 
 #ifdef __CUDACC__
 #define FLUXION_HOST_DEVICE __host__ __device__
@@ -33,4 +69,17 @@
 #define FLUXION_UNROLL _Pragma("GCC unroll 24")
 #else
 #define FLUXION_UNROLL
+#endif
+
+// The standard's functions are ordinary ones, which GCC inlines too late and device code cannot call.
+#ifdef __GNUC__
+#define FLUXION_BIT_CAST(To, from) __builtin_bit_cast(To, from)
+#define FLUXION_IS_CONSTANT_EVALUATED() __builtin_is_constant_evaluated()
+#define FLUXION_PREFETCH(address) __builtin_prefetch(address, 0, 2)
+#define FLUXION_UNREACHABLE() __builtin_unreachable()
+#else
+#define FLUXION_BIT_CAST(To, from) std::bit_cast<To>(from)
+#define FLUXION_IS_CONSTANT_EVALUATED() std::is_constant_evaluated()
+#define FLUXION_PREFETCH(address) static_cast<void>(address)
+#define FLUXION_UNREACHABLE() static_cast<void>(0)
 #endif

@@ -22,8 +22,9 @@ template <class Branch> using Taken = std::remove_cvref_t<decltype(take(std::dec
 template <class B>
 concept Branch = Real<detail::Taken<B>>;
 
-template <Branch A, Branch B>
-FLUXION_INLINE constexpr auto choose(bool condition, const A& if_true, const B& if_false) {
+// The condition is tested first, so that another library's call of its own `choose` is not looked into any further.
+template <std::convertible_to<bool> Condition, Branch A, Branch B>
+FLUXION_INLINE constexpr auto choose(const Condition& condition, const A& if_true, const B& if_false) {
   using Result = Common<detail::Taken<A>, detail::Taken<B>>;
   return condition ? static_cast<Result>(detail::take(if_true)) : static_cast<Result>(detail::take(if_false));
 }

@@ -11,13 +11,13 @@ namespace fluxion::rules {
 // For class types, which have no std::numbers. `formula` derives the constant from a 1.
 template <class X, class Formula> Scalar<X> computed(const X& like, Formula formula) {
   using S = Scalar<X>;
-  if constexpr (std::numeric_limits<S>::digits == std::numeric_limits<int>::max()) {
+  if constexpr (!detail::FixedDigits<S>) {
     S one = primal(like);  // The precision is set at run time, and a copy inherits it.
     one = 1;
     return formula(one);
   } else {
-    static const S cached = formula(S(1));
-    return cached;
+    static const S* const cached = new S(formula(S(1)));  // Never destroyed, since a static destructor may need it.
+    return *cached;
   }
 }
 

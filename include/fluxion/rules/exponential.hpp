@@ -7,6 +7,7 @@ namespace fluxion::rules {
 // (e^x)' = e^x
 struct Exp {
   static constexpr const char* name = "exp";
+  static constexpr bool has_poles = false;
   template <class T> FLUXION_INLINE static T value(const T& x) { return exp(x); }
   template <class T> FLUXION_INLINE static T slope(const T& /*x*/, const T& v) { return v; }
 };
@@ -14,6 +15,7 @@ struct Exp {
 // (2^x)' = 2^x ln 2
 struct Exp2 {
   static constexpr const char* name = "exp2";
+  static constexpr bool has_poles = false;
   template <class T> FLUXION_INLINE static T value(const T& x) { return exp2(x); }
   template <class T> FLUXION_INLINE static T slope(const T& x, const T& v) { return v * ln2(x); }
 };
@@ -21,6 +23,7 @@ struct Exp2 {
 // (e^x - 1)' = e^x. The cheap v + 1 cancels as v nears -1, and is 0 from x = -38 on.
 struct Expm1 {
   static constexpr const char* name = "expm1";
+  static constexpr bool has_poles = false;
   template <class T> FLUXION_INLINE static T value(const T& x) { return expm1(x); }
   template <class T> FLUXION_INLINE static T slope(const T& x, const T& v) {
     return choose(x > -0.5, [&] { return T(v + 1); }, [&] { return T(exp(x)); });

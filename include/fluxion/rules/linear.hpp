@@ -23,6 +23,7 @@ struct Sign {
 // |x|' = sign x. At 0 the sign bit decides: a slope of 0 would lose the curvature of |x| |x|.
 struct Abs {
   static constexpr const char* name = "abs";
+  static constexpr bool has_poles = false;
   template <class T> FLUXION_INLINE static T value(const T& x) { return abs(x); }
   template <class T> FLUXION_INLINE static T slope(const T& x, const T& /*v*/) { return chain(Sign{}, x); }
 };
@@ -30,6 +31,7 @@ struct Abs {
 // d copysign(x, y) = sign x sign y dx
 struct CopySign {
   static constexpr const char* name = "copysign";
+  static constexpr bool has_poles = false;
   template <class T> FLUXION_INLINE static T value(const T& x, const T& y) { return copysign(x, y); }
   template <class T> FLUXION_INLINE static T slope(Wrt<0>, const T& x, const T& /*y*/, const T& v) {
     return chain(Sign{}, x) * chain(Sign{}, v);
@@ -40,6 +42,7 @@ struct CopySign {
 // The next number follows x, one step apart.
 struct NextAfter {
   static constexpr const char* name = "nextafter";
+  static constexpr bool has_poles = false;
   template <class T> FLUXION_INLINE static T value(const T& x, const T& y) { return nextafter(x, y); }
   template <class T> FLUXION_INLINE static int slope(Wrt<0>, const T&, const T&, const T&) { return 1; }
   template <class T> FLUXION_INLINE static Flat slope(Wrt<1>, const T&, const T&, const T&) { return {}; }
@@ -48,6 +51,7 @@ struct NextAfter {
 // (2^n x)' = 2^n
 struct Ldexp {
   static constexpr const char* name = "ldexp";
+  static constexpr bool has_poles = false;
   int exponent;
   template <class T> FLUXION_INLINE T value(const T& x) const { return ldexp(x, exponent); }
   template <class T> FLUXION_INLINE Scalar<T> slope(const T& /*x*/, const T& /*v*/) const {
@@ -58,6 +62,7 @@ struct Ldexp {
 // d(x y + z) = y dx + x dy + dz
 struct Fma {
   static constexpr const char* name = "fma";
+  static constexpr bool has_poles = false;
   template <class T> FLUXION_INLINE static T value(const T& x, const T& y, const T& z) { return fma(x, y, z); }
   template <class T> FLUXION_INLINE static T slope(Wrt<0>, const T&, const T& y, const T&, const T&) { return y; }
   template <class T> FLUXION_INLINE static T slope(Wrt<1>, const T& x, const T&, const T&, const T&) { return x; }
@@ -88,6 +93,7 @@ struct Lerp {
 // d((a + b) / 2) = (da + db) / 2
 struct Midpoint {
   static constexpr const char* name = "midpoint";
+  static constexpr bool has_poles = false;
   template <class T> FLUXION_INLINE static constexpr T value(const T& a, const T& b) {
     if constexpr (has_whole_cmath<T>) {
       return std::midpoint(a, b);

@@ -8,6 +8,7 @@ namespace fluxion::rules {
 // s(x) = 1 / (1 + e^-x), and s' = s(x) s(-x)
 struct Logistic {
   static constexpr const char* name = "logistic";
+  static constexpr bool has_poles = false;
   template <class T> FLUXION_INLINE static T value(const T& x) {
     const T e = exp(-abs(x));
     return choose(x < 0, e, 1) / (1 + e);
@@ -24,6 +25,7 @@ struct Logistic {
 // (ln(1 + e^x))' = s(x)
 struct Log1pExp {
   static constexpr const char* name = "log1pexp";
+  static constexpr bool has_poles = false;
   template <class T> FLUXION_INLINE static T value(const T& x) { return choose(x > 0, x, 0) + log1p(exp(-abs(x))); }
   template <class T> FLUXION_INLINE static T slope(const T& x, const T& /*v*/) { return chain(Logistic{}, x); }
 };
@@ -31,6 +33,7 @@ struct Log1pExp {
 // d ln(e^x + e^y) = s(x - y) dx + s(y - x) dy
 struct LogAddExp {
   static constexpr const char* name = "logaddexp";
+  static constexpr bool has_poles = false;
   template <class T> FLUXION_INLINE static T value(const T& x, const T& y) {
     return choose(x < y, y, x) + log1p(exp(-abs(gap(x, y))));
   }
@@ -55,7 +58,7 @@ struct LogAddExp {
 
   // Two log-probabilities of -inf are a tie, not a NaN.
   template <class T> FLUXION_INLINE static T gap(const T& x, const T& y) {
-    return choose(both(isinf(x), x == y), 0, T(x - y));
+    return choose(both(isinf(x), x == y), 0, [&] { return T(x - y); });
   }
 };
 

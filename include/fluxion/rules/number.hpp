@@ -51,6 +51,9 @@ concept Real = Number<T> || Plain<T>;
 
 namespace detail {
 
+template <class... Args>
+concept AnyNumber = (Number<Args> || ...);
+
 // A multiprecision type that fixes its precision. In any other, a result is only as precise as its operands.
 template <class T>
 concept FixedDigits =
@@ -91,9 +94,20 @@ concept ConstantOf = Number<X> && !std::same_as<U, X> && detail::ConvertsTo<U, t
 
 /// The arguments of one operation: at least one number, and constants.
 template <class... Args>
-concept Operands = (Number<Args> || ...) && ((Number<Args> || ConstantOf<Args, detail::Deepest<Args...>>) && ...);
+concept Operands = detail::AnyNumber<Args...> && ((Number<Args> || ConstantOf<Args, detail::Deepest<Args...>>) && ...);
 
 namespace detail {
+
+// The library's named functions take a parameter pack that this counts. A pack is less specialised than any fixed list
+// of parameters, so where a user has a template of the same name, such as `max` or `lerp`, the user's is called.
+template <std::size_t Count, class... Args>
+concept Counted = sizeof...(Args) == Count;
+
+template <std::size_t Count, class... Args>
+concept Arguments = Counted<Count, Args...> && Operands<Args...>;
+
+template <class... Args>
+concept OneReal = sizeof...(Args) == 1 && (Real<Args> && ...);
 
 template <class... Args> struct CommonOf {};
 template <Plain... Args> struct CommonOf<Args...> {

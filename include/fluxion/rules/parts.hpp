@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "choose.hpp"
+#include "float_bits.hpp"
 
 namespace fluxion {
 namespace detail {
@@ -22,43 +23,63 @@ FLUXION_INLINE constexpr bool and_each_derivative(bool all, const X& x, const Te
   return all;
 }
 
-}  // namespace detail
-
-template <Real X> FLUXION_INLINE constexpr auto is_zero(const X& x) {
-  if constexpr (detail::Undifferentiated<X>) {
+template <class X> FLUXION_INLINE constexpr auto every_part_is_zero(const X& x) {
+  if constexpr (Undifferentiated<X>) {
     return x == 0;
-  } else if constexpr (detail::is_recorded<X>) {
+  } else if constexpr (is_recorded<X>) {
     return x.is_constant() && x == 0;
   } else if constexpr (Number<X>) {
-    const auto test = [](const auto& part) { return fluxion::is_zero(part); };
-    return detail::and_each_derivative(test(x.primal()), x, test);
+    const auto test = [](const auto& part) { return every_part_is_zero(part); };
+    return and_each_derivative(test(x.primal()), x, test);
   } else {
     return static_cast<bool>(x == 0);
   }
 }
 
-/// Whether every derivative is zero.
-template <Real X> FLUXION_HOST_DEVICE constexpr auto is_constant(const X& x) {
-  if constexpr (detail::is_recorded<X>) {
+template <class X> FLUXION_HOST_DEVICE constexpr auto every_derivative_is_zero(const X& x) {
+  if constexpr (is_recorded<X>) {
     return x.is_constant();
-  } else if constexpr (Number<X> && !detail::Undifferentiated<X>) {
-    const auto test = [](const auto& part) { return fluxion::is_zero(part); };
-    return detail::and_each_derivative(fluxion::is_constant(x.primal()), x, test);
+  } else if constexpr (Number<X> && !Undifferentiated<X>) {
+    const auto test = [](const auto& part) { return every_part_is_zero(part); };
+    return and_each_derivative(every_derivative_is_zero(x.primal()), x, test);
   } else {
     return true;
   }
 }
 
-template <Real X> FLUXION_INLINE constexpr auto all_finite(const X& x) {
-  if constexpr (detail::Undifferentiated<X> || detail::is_recorded<X>) {
+template <class X> FLUXION_INLINE constexpr auto every_part_is_finite(const X& x) {
+  if constexpr (Undifferentiated<X> || is_recorded<X>) {
     return isfinite(x);
   } else if constexpr (Number<X>) {
-    const auto test = [](const auto& part) { return fluxion::all_finite(part); };
-    return detail::and_each_derivative(test(x.primal()), x, test);
+    const auto test = [](const auto& part) { return every_part_is_finite(part); };
+    return and_each_derivative(test(x.primal()), x, test);
+  } else if constexpr (std::floating_point<X>) {
+    return finite_bits(x);
   } else {
     using std::isfinite;
     return static_cast<bool>(isfinite(x));
   }
+}
+
+}  // namespace detail
+
+template <class... X>
+  requires detail::OneReal<X...>
+FLUXION_INLINE constexpr auto is_zero(const X&... x) {
+  return detail::every_part_is_zero(x...);
+}
+
+/// Whether every derivative is zero.
+template <class... X>
+  requires detail::OneReal<X...>
+FLUXION_INLINE constexpr auto is_constant(const X&... x) {
+  return detail::every_derivative_is_zero(x...);
+}
+
+template <class... X>
+  requires detail::OneReal<X...>
+FLUXION_INLINE constexpr auto all_finite(const X&... x) {
+  return detail::every_part_is_finite(x...);
 }
 
 }  // namespace fluxion

@@ -6,15 +6,19 @@ namespace fluxion::rules {
 
 // (c x^y)' = c y x^(y-1), given v = c x^y. Dividing v saves a call to pow, and the rounding of y - 1.
 template <class T, class C, class Y> FLUXION_INLINE T power_slope(const C& c, const T& x, const Y& y, const T& v) {
-  const T ratio = v / x;
+  const auto product_first = [&] { return T(y * v / x); };
+  const auto quotient_first = [&] {
+    const T ratio = v / x;
+    return choose(isnormal(ratio), [&] { return T(y * ratio); }, product_first);
+  };
   const auto out_of_range = [&] {
     const auto afresh = [&] {
       const T factor = c * y;  // Where it is 0 the function is constant, also at x = 0.
       return choose(is_zero(factor), 0, [&] { return T(factor * pow(x, y - 1)); });
     };
-    return choose(both(isnormal(v), both(x != 0, isfinite(x))), [&] { return T(y * v / x); }, afresh);
+    return choose(both(isnormal(v), both(x != 0, isfinite(x))), product_first, afresh);
   };
-  return choose(both(isnormal(v), isnormal(ratio)), [&] { return T(y * ratio); }, out_of_range);
+  return choose(both(isnormal(v), isnormal(x)), quotient_first, out_of_range);
 }
 
 // d(x^y) = y x^(y-1) dx + x^y ln x dy
@@ -52,6 +56,7 @@ struct Pow {
 // (x^n)' = n x^(n-1), by multiplication alone. Beyond these exponents a float would be more than 2 ulp off.
 struct SmallPower {
   static constexpr const char* name = "pow";
+  static constexpr bool has_poles = false;
   static constexpr int lowest = -1;
   static constexpr int highest = 4;
   int exponent;

@@ -24,6 +24,7 @@ struct Cbrt {
 // d|x|/dx_i = x_i / |x|, in two or three dimensions. At the origin it is 0, a subgradient, and has no curvature.
 struct Hypot {
   static constexpr const char* name = "hypot";
+  static constexpr bool has_poles = false;
 
   template <class T> FLUXION_INLINE static T value(const T& x, const T& y) { return hypot(x, y); }
   template <class T> FLUXION_INLINE static T value(const T& x, const T& y, const T& z) {

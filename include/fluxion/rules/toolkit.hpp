@@ -12,7 +12,7 @@
 namespace fluxion::rules {
 
 // These serve built-in types. Every other type brings its functions by argument-dependent lookup.
-using std::abs, std::copysign, std::isfinite, std::isinf, std::isnan;
+using std::abs, std::copysign;
 using std::acos, std::asin, std::atan, std::atan2, std::cos, std::sin, std::tan;
 using std::acosh, std::asinh, std::atanh, std::cosh, std::sinh, std::tanh;
 using std::cbrt, std::hypot, std::pow, std::sqrt;
@@ -21,9 +21,12 @@ using std::erf, std::erfc;
 using std::exp, std::exp2, std::expm1, std::log, std::log10, std::log1p, std::log2;
 using std::fma, std::fmod, std::ldexp, std::logb, std::modf, std::nextafter, std::remainder;
 
-// Device code has no std::isnormal, std::lerp, std::midpoint or std::hypot of three.
+template <std::floating_point T> FLUXION_INLINE constexpr bool isfinite(T x) { return detail::finite_bits(x); }
+template <std::floating_point T> FLUXION_INLINE constexpr bool isinf(T x) { return detail::infinite_bits(x); }
+template <std::floating_point T> FLUXION_INLINE constexpr bool isnan(T x) { return detail::nan_bits(x); }
 template <std::floating_point T> FLUXION_INLINE constexpr bool isnormal(T x) { return detail::normal_bits(x); }
 
+// Device code has no std::lerp, std::midpoint, std::isless or std::hypot of three.
 #ifdef __CUDA_ARCH__
 template <class T> inline constexpr bool has_whole_cmath = false;
 #else
@@ -33,6 +36,16 @@ template <class T> inline constexpr bool has_whole_cmath = std::floating_point<T
 // A slope formula may go on past the function's domain, as 1/x does for log. There the slope is NaN like the value.
 template <class T> FLUXION_INLINE constexpr T within_domain(const T& v, const T& slope) {
   return choose(isnan(v), v, slope);
+}
+
+// Whether x * x is well short of overflow. It does not try, since that could raise an exception.
+template <class T> FLUXION_INLINE constexpr auto can_square(const T& x) {
+  using S = Scalar<T>;
+  if constexpr (std::floating_point<S>) {
+    return abs(x) < static_cast<S>(sizeof(S) == 4 ? 0x1p62 : 0x1p510);
+  } else {
+    return isfinite(T(2 * x * x));
+  }
 }
 
 // Turns -0 into +0, so that a pole at the edge of a domain has the sign of its one-sided limit.

@@ -34,6 +34,7 @@ template <class T, class Function> FLUXION_INLINE T cofunction(const T& x, const
 // (sin x)' = cos x
 struct Sin {
   static constexpr const char* name = "sin";
+  static constexpr bool has_poles = false;
   template <class T> FLUXION_INLINE static T value(const T& x) { return sin(x); }
   template <class T> FLUXION_INLINE static T slope(const T& x, const T& v) {
     return cofunction(x, v, []<class U>(const U& angle) FLUXION_INLINE_LAMBDA { return U(cos(angle)); });
@@ -46,6 +47,7 @@ struct Sin {
 // (cos x)' = -sin x
 struct Cos {
   static constexpr const char* name = "cos";
+  static constexpr bool has_poles = false;
   template <class T> FLUXION_INLINE static T value(const T& x) { return cos(x); }
   template <class T> FLUXION_INLINE static T slope(const T& x, const T& v) {
     return -cofunction(x, v, []<class U>(const U& angle) FLUXION_INLINE_LAMBDA { return U(sin(angle)); });
@@ -59,6 +61,7 @@ struct Cos {
 // (tan x)' = 1 + tan^2 x
 struct Tan {
   static constexpr const char* name = "tan";
+  static constexpr bool has_poles = false;
   template <class T> FLUXION_INLINE static T value(const T& x) { return tan(x); }
   template <class T> FLUXION_INLINE static T slope(const T& /*x*/, const T& v) { return 1 + v * v; }
 };
@@ -80,10 +83,10 @@ struct Acos {
 // (atan x)' = 1 / (1 + x^2)
 struct Atan {
   static constexpr const char* name = "atan";
+  static constexpr bool has_poles = false;
   template <class T> FLUXION_INLINE static T value(const T& x) { return atan(x); }
   template <class T> FLUXION_INLINE static T slope(const T& x, const T& /*v*/) {
-    const T square = x * x;
-    return choose(isfinite(square), [&] { return T(1 / (1 + square)); }, [&] { return T(1 / x / x); });
+    return choose(can_square(x), [&] { return T(1 / (1 + x * x)); }, [&] { return T(1 / x / x); });
   }
 };
 
@@ -101,12 +104,14 @@ struct Atan2 {
  private:
   // a / (a^2 + b^2), in units of the larger when the squares leave the range of T.
   template <class T> FLUXION_INLINE static T over_square_sum(const T& a, const T& b) {
-    const T sum = a * a + b * b;
+    const T sum = choose(both(can_square(a), can_square(b)), [&] { return T(a * a + b * b); }, 0);
     const auto rescaled = [&] {
       const T unit = choose(abs(a) < abs(b), b, a);
-      const T p = a / unit;
-      const T q = b / unit;
-      return choose(isinf(unit), 0, T(p / (p * p + q * q) / unit));
+      return choose(isinf(unit), 0, [&] {
+        const T p = a / unit;
+        const T q = b / unit;
+        return T(p / (p * p + q * q) / unit);
+      });
     };
     return choose(isnormal(sum), [&] { return T(a / sum); }, rescaled);
   }

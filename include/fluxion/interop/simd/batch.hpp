@@ -119,7 +119,7 @@ decltype(auto) hessian_batch(F&& f, const Points& points, Options&&... options) 
       result.value.resize(problem.count());
       result.gradient.resize(problem.count(), problem.inputs());
       result.hessian.resize(problem.count(), problem.inputs(), problem.inputs());
-      detail::each_tile(threads, problem.count(), [&](detail::Tile tile) {
+      detail::each_tile<typename Problem::T>(threads, problem.count(), [&](detail::Tile tile) {
         for (std::size_t p = tile.first; p < tile.end; ++p) detail::hessian_at(problem, p, result);
       });
     };

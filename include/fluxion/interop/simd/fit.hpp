@@ -53,9 +53,8 @@ void sum_normal_equations(const Problem& problem, NormalEquations<T>& result, Th
   struct Scratch {
     std::vector<T> columns, sums;  // r, then J; the products of each pair of those.
   };
-  static thread_local Scratch scratch;
-  const auto work = [&](const auto& fill, Tile tile) {
-    auto& [columns, sums] = scratch;
+  const auto work = [&](const auto& fill, Tile tile, const Kept<Scratch>& scratch) {
+    auto& [columns, sums] = *scratch;
     const std::size_t rows = (tile.end - tile.first) * problem.outputs();
     columns.resize(rows * (1 + n));
     fill(tile, stacked(columns.data(), columns.data() + rows, tile, problem.outputs()));
@@ -65,8 +64,8 @@ void sum_normal_equations(const Problem& problem, NormalEquations<T>& result, Th
         sums.push_back(dot(columns.data() + i * rows, columns.data() + j * rows, rows));
     }
   };
-  const auto add = [&] {
-    auto sum = scratch.sums.begin();
+  const auto add = [&](const Kept<Scratch>& scratch) {
+    auto sum = scratch->sums.begin();
     result.squares += *sum++;
     for (std::size_t i = 0; i < n; ++i) {
       result.jtr[i] += *sum++;
@@ -74,7 +73,8 @@ void sum_normal_equations(const Problem& problem, NormalEquations<T>& result, Th
     }
   };
   with_filler(problem, [&](const auto& fill) {
-    each_tile(threads, problem.count(), [&](Tile tile) { work(fill, tile); }, add);
+    const auto piece = [&](std::size_t k, const auto& scratch) { work(fill, Tile::at(k, problem.count()), scratch); };
+    each_piece<T, Kept<Scratch>>(threads, Tile::count(problem.count()), piece, add);
   });
 }
 

@@ -11,15 +11,13 @@ namespace fluxion::detail {
 struct Tile {
   static constexpr std::size_t size = 1024;
   std::size_t first, end;
+
+  static std::size_t count(std::size_t points) { return (points + size - 1) / size; }
+  static Tile at(std::size_t k, std::size_t points) { return {k * size, std::min((k + 1) * size, points)}; }
 };
 
-// Calls work(tile) for each, then finish() on the same thread and in the order of the tiles.
-template <class Threading, class Work, class Finish = void (*)()>
-void each_tile(Threading threads, std::size_t points, const Work& work, const Finish& finish = [] {}) {
-  each_piece(
-      threads, (points + Tile::size - 1) / Tile::size,
-      [&](std::size_t k) { work(Tile{k * Tile::size, std::min((k + 1) * Tile::size, points)}); },
-      [&](std::size_t /*k*/) { finish(); });
+template <class T, class Threading, class Work> void each_tile(Threading threads, std::size_t points, const Work& work) {
+  each_piece<T>(threads, Tile::count(points), [&](std::size_t k) { work(Tile::at(k, points)); });
 }
 
 // Calls use(fill), where fill(tile, layout) finds a tile's values and Jacobians in the fastest way.
@@ -44,7 +42,7 @@ void with_filler(const Problem<F, Points, Data>& problem, const Use& use) {
 template <class Source, class Threading>
 void fill_tiles(const Source& problem, const Layout<typename Source::T>& layout, Threading threads) {
   with_filler(problem,
-              [&](const auto& fill) { each_tile(threads, problem.count(), [&](Tile tile) { fill(tile, layout); }); });
+              [&](const auto& fill) { each_tile<typename Source::T>(threads, problem.count(), [&](Tile tile) { fill(tile, layout); }); });
 }
 
 }  // namespace fluxion::detail

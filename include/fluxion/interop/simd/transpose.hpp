@@ -10,6 +10,7 @@ template <class C, class T>
 concept ContiguousOf =
     Point<C> && std::same_as<Element<C>, T> && std::contiguous_iterator<decltype(first_of(std::declval<const C&>()))>;
 
+#if FLUXION_SIMD
 // Each 16 bytes of a register are loaded from one row, and a small square is then turned over within them.
 template <class L> struct Transposer {
   using T = Scalar<L>;
@@ -18,7 +19,7 @@ template <class L> struct Transposer {
   template <std::size_t Count, class Row> FLUXION_INLINE static auto pieces(const Row& row, std::size_t lane) {
     if constexpr (Count == side) {
       Block<T, side> piece;
-      __builtin_memcpy(&piece, row(lane), sizeof piece);
+      std::memcpy(&piece, row(lane), sizeof piece);
       return piece;
     } else {
       const auto low = pieces<Count / 2>(row, lane);
@@ -56,6 +57,7 @@ template <class L> struct Transposer {
     }
   }
 };
+#endif
 
 // Entry j of rows[point(0)], rows[point(1)], and so on.
 template <class L, class Rows, class PointAt>
@@ -69,9 +71,10 @@ FLUXION_INLINE void gather_entry(L* to, std::size_t j, const Rows& rows, const P
 // The first `size` entries of the rows from `first` on. Those from `later` on are fetched meanwhile.
 template <class L, class Rows>
 [[gnu::flatten]] inline void transpose(L* to, std::size_t size, const Rows& rows, std::size_t first,
-                                       std::size_t later) {
-  constexpr std::size_t side = Transposer<L>::side;
+                                       [[maybe_unused]] std::size_t later) {
   std::size_t done = 0;
+#if FLUXION_SIMD
+  constexpr std::size_t side = Transposer<L>::side;
   if constexpr (std::is_reference_v<decltype(rows[0])> &&
                 ContiguousOf<std::remove_cvref_t<decltype(rows[0])>, Scalar<L>>) {
     done = size / side * side;
@@ -81,12 +84,13 @@ template <class L, class Rows>
       }(std::make_index_sequence<L::width>{});
       for (std::size_t lane = 0; lane < L::width; ++lane) {
         for (std::size_t j = 0; j < size; j += 64 / sizeof(Scalar<L>))
-          __builtin_prefetch(&at(rows[later + r * L::width + lane], j), 0, 2);
+          FLUXION_PREFETCH(&at(rows[later + r * L::width + lane], j));
       }
       for (std::size_t j = 0; j < done; j += side)
         Transposer<L>::square(to + j * block_registers<L> + r, [&](std::size_t lane) { return starts[lane] + j; });
     }
   }
+#endif
   for (std::size_t j = done; j < size; ++j) gather_entry(to, j, rows, [&](std::size_t lane) { return first + lane; });
 }
 

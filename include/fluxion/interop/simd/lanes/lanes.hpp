@@ -8,7 +8,7 @@
 #include "fluxion/rules/choose.hpp"
 
 namespace fluxion {
-namespace detail {
+namespace detail::no_adl {
 
 // An instruction set, in a form that keeps xsimd's functions out of argument-dependent lookup on our numbers.
 template <class Instructions> struct Hidden {
@@ -17,7 +17,7 @@ template <class Instructions> struct Hidden {
   };
 };
 
-}  // namespace detail
+}  // namespace detail::no_adl
 
 // A condition at each lane.
 template <class T, class Arch> struct LaneMask {

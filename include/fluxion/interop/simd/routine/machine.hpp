@@ -79,7 +79,7 @@ template <class L> class Machine {
         case Instruction::stop:
           return std::ranges::all_of(L(total).array(), finite_bits<T>);
         default:
-          __builtin_unreachable();
+          FLUXION_UNREACHABLE();
       }
       if (now->to != 0) {
         L* const slot = at(memory, now->to);
@@ -126,7 +126,7 @@ template <class L> class Machine {
         if constexpr (form.join == Join::select) held.of[r] = y == 0 ? z : x;
       }
     } else {
-      __builtin_unreachable();
+      FLUXION_UNREACHABLE();
     }
   }
 
@@ -136,7 +136,7 @@ template <class L> class Machine {
     FLUXION_UNROLL
     for (std::size_t r = 0; r < registers; ++r) {
       held.of[r].store_unaligned(to + r * L::width);
-      if (r * sizeof(L) % 64 == 0) __builtin_prefetch(to + r * L::width + ahead, 0, 2);
+      if (r * sizeof(L) % 64 == 0) FLUXION_PREFETCH(to + r * L::width + ahead);
       if (r > 0) sum += held.of[r];
     }
     return sum;

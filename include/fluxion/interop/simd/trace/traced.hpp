@@ -35,7 +35,7 @@ template <class T, std::size_t N, class L> class Traced {
 
   // As a tangent: whether it is zero at every point.
   [[nodiscard]] FLUXION_INLINE bool is_absent() const {
-    return serial_ == 0 && __builtin_bit_cast(typename detail::FloatBits<T>::Bits, value_) == 0;
+    return serial_ == 0 && std::bit_cast<typename detail::FloatBits<T>::Bits>(value_) == 0;
   }
 
   [[nodiscard]] FLUXION_INLINE detail::Wire wire_in(detail::Trace<L>& trace) const {
@@ -46,7 +46,7 @@ template <class T, std::size_t N, class L> class Traced {
 
   // A dual's quick tests. A point that needs the guard behind one gets a NaN or an infinity, and is then done alone.
   friend bool finite_bits(const Traced& /*x*/) { return true; }
-  friend bool normal_bits(const Traced& /*x*/) { return true; }
+  friend bool invertible_bits(const Traced& /*x*/) { return true; }
 
  private:
   friend struct detail::Algebra<Traced>;

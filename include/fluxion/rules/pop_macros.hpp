@@ -1,0 +1,4 @@
+// Restores what push_macros.hpp set aside.
+#pragma pop_macro("I")
+#pragma pop_macro("max")
+#pragma pop_macro("min")
