@@ -17,7 +17,7 @@ endif
 install_subdir('include/fluxion', install_dir: get_option('includedir'))
 subdir('.packaging')
 
-# Nothing below is built by default, so that installing builds nothing.
+# Meson builds every test before it installs. So tests are opt-in, and nothing else below is built by default.
 cpp = meson.get_compiler('cpp')
 python = find_program('python3')
 
@@ -36,5 +36,7 @@ endif
 add_project_arguments(cpp.get_supported_arguments('-Wconversion', '-Wshadow'), language: 'cpp')
 
 subdir('examples')
-subdir('test')
+if get_option('tests').enabled()
+  subdir('test')
+endif
 subdir('bench')

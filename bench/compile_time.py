@@ -1,4 +1,4 @@
-"""Prints a table of compile times against Ceres, the best of three rounds each."""
+"""Prints tables of compile times, the best of three rounds each."""
 
 import os
 import subprocess
@@ -17,6 +17,7 @@ ONE_GRADIENT = {
 KERNELS = {"fluxion": '#include "jacobian.cpp"', "Ceres Jet": """#include "jacobian.hpp"
         #include "peers/ceres.hpp"
         const bench::Entries entries(bench::enter_peer_jacobians<bench::Ceres>);"""}
+PROGRAMS = {"nested Runge-Kutta steps, a gradient": "nested_steps", "an element in Eigen, a Hessian": "element"}
 
 
 def seconds(source: str) -> float:
@@ -27,11 +28,20 @@ def seconds(source: str) -> float:
     return time.perf_counter() - start
 
 
-def main() -> None:
-    print("\nCompile time at -O2, s\n\n| | fluxion | Ceres Jet | ratio |\n|---|--:|--:|--:|")
-    for name, sources in (("one gradient", ONE_GRADIENT), ("the eleven kernels", KERNELS)):
-        ours, theirs = map(min, zip(*([seconds(source) for source in sources.values()] for _ in range(3))))
+def table(title: str, other: str, rows: dict[str, list[str]]) -> None:
+    print(f"\n{title}\n\n| | fluxion | {other} | ratio |\n|---|--:|--:|--:|")
+    for name, sources in rows.items():
+        ours, theirs = map(min, zip(*([seconds(source) for source in sources] for _ in range(3))))
         print(f"| {name} | {ours:.2f} | {theirs:.2f} | {theirs / ours:.2f} |", flush=True)
+
+
+def main() -> None:
+    table("Compile time at -O2, s", "Ceres Jet", {"one gradient": [*ONE_GRADIENT.values()], "the eleven kernels": [*KERNELS.values()]})
+    table(
+        "Compile time of a driver at -O2, s",
+        "seeded by hand",
+        {name: [f'{macro}#include "compile/{file}.cpp"' for macro in ("", "#define BY_HAND\n")] for name, file in PROGRAMS.items()},
+    )
 
 
 if __name__ == "__main__":

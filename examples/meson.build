@@ -20,12 +20,18 @@ examples = {
 programs = []
 foreach name, libraries : examples
   program = executable(name, name + '.cpp', build_by_default: false, dependencies: [fluxion_dep, libraries])
-  test(name, program, suite: 'examples')
+  if get_option('tests').enabled()
+    test(name, program, suite: 'examples')
+  endif
   if not is_disabler(program)
     programs += program
   endif
 endforeach
 alias_target('examples', programs)
+
+if not get_option('tests').enabled()
+  subdir_done()
+endif
 
 mpi_dep = dependency('mpi', language: 'cpp', include_type: 'system', required: get_option('mpi'), disabler: true)
 test(

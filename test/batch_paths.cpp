@@ -135,8 +135,8 @@ TEST_CASE("a user's rule sees only the points of its path, and its own state") {
 TEST_CASE("plain values, tangents, nested drivers and other threads") {
   const auto points = random_points<double, 2>(600);
   calls_in_batch([](const auto& x) { return std::array{x[0] * fluxion::primal(x[1])}; }, points);
-  calls_in_batch([](const auto& x) { return std::array{x[0] * (is_constant(x[1] * 2 - x[0]) && x[0] > 2 ? 2 : 1)}; },
-                 points);
+  calls_in_batch([](const auto& x) { return std::array{x[0] * (is_constant(x[1] * 2 - x[0]) ? 2 : 1)}; }, points);
+  calls_in_batch([](const auto& x) { return std::array{x[0] * (is_constant(floor(x[1])) ? 2 : 1)}; }, points);
   calls_in_batch(
       [](const auto& x) { return std::array{std::async(std::launch::async, [&] { return x[0] * x[1]; }).get()}; },
       points);

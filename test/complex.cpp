@@ -25,6 +25,7 @@ template <class X> void check_identities(const std::complex<X>& z) {
   CHECK(same_complex(std::tanh(z) * std::cosh(z), std::sinh(z)));
   CHECK(same_complex(std::tan(std::atan(z)), z));
   CHECK(same_complex(std::tanh(std::atanh(z)), z));
+  CHECK(same_complex(std::proj(z), z));
   CHECK(same_complex(std::polar(std::abs(z), std::arg(z)), z));
   CHECK(same_complex(Z(std::norm(z)), z * std::conj(z)));
   CHECK(same_complex(std::pow(z, 1.5), z * std::sqrt(z)));

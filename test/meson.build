@@ -1,7 +1,4 @@
-if not cpp.has_header('doctest/doctest.h', required: get_option('tests'))
-  subdir_done()
-endif
-
+# Meson would cache a failed has_header for good, so there is no check: without doctest, the tests do not compile.
 doctest_dep = declare_dependency(
   link_whole: static_library('doctest_main', 'support/main.cpp', override_options: ['optimization=0'], build_by_default: false),
   compile_args: ['-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS', '-DTEST_DATA="@0@/data"'.format(meson.current_source_dir())],
@@ -10,53 +7,53 @@ doctest_dep = declare_dependency(
 exact_dep = declare_dependency(dependencies: [boost_dep, mpfr_dep])
 quadmath_dep = cpp.get_id() == 'gcc' ? cpp.find_library('quadmath', required: false, disabler: true) : disabler()
 
-# Zero folding and the drivers' optimistic pass matter only when optimising. The rest builds faster without.
-optimised = ['optimization=2']
+# Zero folding and forced inlining exist only when optimising. The rest builds faster without, as does all but the core
+# under sanitizers.
 unoptimised = ['optimization=0']
+optimised = ['optimization=2']
+optimised_if_quick = get_option('b_sanitize') == 'none' ? optimised : unoptimised
 
 make_emitted = executable('make_emitted', 'make_emitted.cpp', build_by_default: false, dependencies: fluxion_dep, cpp_args: '-DDOCTEST_CONFIG_DISABLE', override_options: unoptimised)
 emitted_dep = declare_dependency(sources: custom_target(output: 'emitted.hpp', command: make_emitted, capture: true))
 
-# name: [sources, libraries, options, compiler arguments]
+# The files of one program share a precompiled header.
 tests = {
-  'core': [['arithmetic.cpp', 'drivers.cpp', 'functions.cpp', 'nesting.cpp', 'text.cpp'], [], optimised, []],
-  'tools': [['complex.cpp', 'opaque_code.cpp'], [], unoptimised, []],
-  'without_simd': [['arithmetic.cpp'], [], unoptimised, ['-DFLUXION_NO_SIMD']],
-  'second_order': [['second_order.cpp'], [], optimised, []],
-  'wide_chunks': [['wide_chunks.cpp'], [], unoptimised, []],
-  'graph': [['graph.cpp'], [eigen_dep], unoptimised, []],
-  'program': [['program.cpp'], [emitted_dep], unoptimised, []],
-  'sparse': [['sparse.cpp'], [], unoptimised, []],
-  'taylor': [['taylor.cpp'], [exact_dep], unoptimised, []],
-  'batch': [['batch.cpp'], [boost_dep, xsimd_dep, openmp_dep], optimised, []],
-  'batch_paths': [['batch_paths.cpp'], [xsimd_dep], unoptimised, []],
-  'lane_rules': [['lane_rules.cpp'], [xsimd_dep], unoptimised, []],
-  'lane_rules_of_xsimd': [['lane_rules.cpp'], [xsimd_dep], unoptimised, ['-DFLUXION_NO_LIBMVEC']],
-  'allocation': [['allocation.cpp'], [xsimd_dep], optimised, []],
-  'elementary_rules': [['elementary_rules.cpp'], [exact_dep], unoptimised, []],
-  'special_rules': [['special_rules.cpp'], [exact_dep], unoptimised, []],
-  'higher_order_rules': [['higher_order_rules.cpp'], [boost_dep], unoptimised, []],
-  'multiprecision': [['multiprecision.cpp'], [exact_dep], unoptimised, []],
-  'boost_math': [['boost_math.cpp'], [boost_dep], unoptimised, []],
-  'std_overloads': [['std_overloads.cpp'], [boost_dep], unoptimised, []],
-  'odeint': [['odeint.cpp'], [boost_dep, eigen_dep], unoptimised, []],
-  'eigen': [['eigen_dense.cpp', 'eigen_first_order.cpp', 'eigen_sparse.cpp'], [eigen_dep], unoptimised, []],
-  'eigen_other_numbers': [['eigen_other_numbers.cpp'], [eigen_dep, xsimd_dep], unoptimised, []],
-  'eigen_multiprecision': [['eigen_multiprecision.cpp'], [eigen_dep, exact_dep], unoptimised, []],
-  'interop_multiprecision': [['interop_multiprecision.cpp'], [exact_dep], unoptimised, []],
-  'float128': [['float128.cpp'], [exact_dep, quadmath_dep], unoptimised, []],
+  'core': {'files': ['arithmetic', 'drivers', 'functions', 'nesting', 'second_order', 'text', 'traps'], 'pch': 'core', 'options': optimised},
+  'tools': {'files': ['complex', 'opaque_code', 'program', 'repeated_calls', 'sparse', 'wide_chunks'], 'pch': 'core', 'libraries': [emitted_dep]},
+  'accuracy': {'files': ['elementary_rules', 'taylor'], 'libraries': [exact_dep], 'options': optimised_if_quick},
+  'digits': {'files': ['interop_multiprecision', 'multiprecision'], 'pch': 'digits', 'libraries': [exact_dep]},
+  'special': {'files': ['boost_math', 'higher_order_rules', 'special_rules'], 'libraries': [exact_dep]},
+  'eigen': {'files': ['eigen_dense', 'eigen_first_order', 'eigen_other_numbers', 'eigen_sparse', 'graph', 'odeint', 'own_names'], 'pch': 'eigen', 'libraries': [boost_dep, eigen_dep, xsimd_dep]},
+  'eigen_optimised': {'libraries': [eigen_dep], 'options': optimised_if_quick},
+  'eigen_multiprecision': {'libraries': [eigen_dep, exact_dep]},
+  'batch': {'libraries': [boost_dep, xsimd_dep, openmp_dep], 'options': optimised},
+  'threads': {'libraries': [exact_dep, xsimd_dep, openmp_dep]},
+  'lanes': {'files': ['batch_paths', 'lane_rules'], 'libraries': [xsimd_dep]},
+  'allocation': {'libraries': [xsimd_dep], 'options': optimised},
+  'std_overloads': {'libraries': [boost_dep]},
+  'float128': {'libraries': [exact_dep, quadmath_dep]},
+  'without_simd': {'files': ['arithmetic', 'lane_rules'], 'libraries': [xsimd_dep], 'flags': ['-DFLUXION_NO_SIMD', '-DFLUXION_NO_LIBMVEC']},
+  'fast_math': {'files': ['builds/fast_math'], 'options': optimised, 'flags': ['-ffast-math', cpp.get_supported_arguments('-Wno-nan-infinity-disabled')]},
 }
 
 foreach name, entry : tests
+  sources = []
+  foreach file : entry.get('files', [name])
+    sources += file + '.cpp'
+  endforeach
   program = executable(
     name + '_test',
-    entry[0], build_by_default: false,
-    dependencies: [doctest_dep, entry[1]],
-    override_options: entry[2],
-    cpp_args: entry[3],
+    sources,
+    build_by_default: false,
+    dependencies: [doctest_dep, entry.get('libraries', [])],
+    override_options: entry.get('options', unoptimised),
+    cpp_args: entry.get('flags', []),
+    cpp_pch: 'pch' in entry ? ['pch' / entry['pch'] + '.hpp'] : [],
   )
   test(name, program, timeout: 300)
 endforeach
+
+subdir('builds')
 
 compile = [cpp.cmd_array(), '-std=gnu++20', '-I' + meson.project_source_root() / 'include']
 

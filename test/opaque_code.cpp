@@ -87,3 +87,18 @@ TEST_CASE("finite differences raise no false alarm on badly scaled residuals") {
   }
   CHECK(fluxion::check_gradient([](const auto& x) { return sqrt(x[0]); }, std::array{0.0}).unchecked == 1);
 }
+
+TEST_CASE("rounding errors beside a large entry are no disagreement, but a lost entry on another scale is") {
+  const auto round_trip = [](const auto& p) {
+    const auto length = hypot(p[0], p[1]);
+    const auto angle = atan2(p[1], p[0]);
+    return std::array{length * cos(angle), length * sin(angle)};
+  };
+  test::Random random(9);
+  for (int trial = 0; trial < 50; ++trial)
+    CHECK(fluxion::check_jacobian(round_trip, std::array{random.between(1e-6, 1e-5), random.between(-1e-5, 1e-5)}));
+
+  const auto forgetful = [](const auto& p) { return 1e20 * p[0] + fluxion::primal(p[1]); };
+  std::ostringstream out;
+  CHECK_FALSE(fluxion::check_gradient(forgetful, std::array{1e-20, 1.0}, out));
+}

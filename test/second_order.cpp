@@ -84,3 +84,16 @@ TEST_CASE("a Hessian nests in a driver") {
   CHECK(fluxion::jacobian([&](const auto& t) { return curvature(t[0]); }, std::vector{2.0}).jacobian(0, 0) ==
         72);  // 6 t^3
 }
+
+TEST_CASE("the curvature of a quotient does not underflow in its tail") {
+  // log(1 / (1 + e^-x)) has the slope 1 and no curvature there.
+  const auto check = [](const auto& f, auto x, double tolerance) {
+    const auto result = fluxion::hessian(f, opaque(x));
+    CHECK((result.gradient[0] == near(1, tolerance) && std::abs(result.hessian(0, 0)) < tolerance));
+  };
+  const auto quotient = [](auto x) { return log(1 / (1 + exp(-x))); };
+  check(quotient, -400.0, 1e-12);
+  check(quotient, -55.0F, 1e-5);
+  check([](auto x) { return log((x / x) / (1 + exp(-x))); }, -400.0, 1e-12);
+  check([](auto x) { return log(pow(1 + exp(-x), -1)); }, -400.0, 1e-12);
+}

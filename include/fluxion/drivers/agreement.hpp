@@ -1,5 +1,5 @@
-// Checks that a function gives the same values in each of a driver's calls. One that keeps a clock, a counter or a random
-// generator does not, and the derivatives from its calls would belong to different functions.
+// Checks that a function gives the same values in each of a driver's calls. One that keeps a clock, a counter or a
+// random generator does not, and the derivatives from its calls would belong to different functions.
 #pragma once
 
 #include <vector>
@@ -82,7 +82,7 @@ template <class T> class Checksum {
     if constexpr (shows_value<T>) {
       int weight = 0;
       for (const auto& value : values) {
-        const S share = static_cast<S>(value) / (64 + weight++ % 61);
+        const S share = static_cast<S>(value) / static_cast<S>(64 + weight++ % 61);
         if (!all_finite(share)) continue;
         sum_ += share;
         size_ += magnitude(share);

@@ -98,7 +98,8 @@ template <class F, class P> CheckResult compare_with_differences(F& f, const P& 
       const S& best = column[i].value;
       if (!all_finite(best)) {
         ++result.unchecked;
-      } else if (!(abs(slopes(i, j) - best) <= 10 * column[i].uncertainty + sqrt(epsilon) * abs(best) + rounding(i, static_cast<S>(at(x, j))))) {
+      } else if (!(abs(slopes(i, j) - best) <=
+                   10 * column[i].uncertainty + sqrt(epsilon) * abs(best) + rounding(i, static_cast<S>(at(x, j))))) {
         result.disagreements.push_back({i, j, static_cast<double>(slopes(i, j)), static_cast<double>(best),
                                         static_cast<double>(column[i].uncertainty)});
       }

@@ -13,29 +13,30 @@
 
 namespace fluxion::detail {
 
-// Clang's flatten reaches only the calls that stand in the function itself.
+// Clang's flatten reaches only the calls that stand in the function itself, so it cannot make the code explode.
 template <class F> struct InlinedCall {
   F* f;
 
   template <class... Args>
-  [[gnu::flatten]] FLUXION_CONDUIT auto operator()(const Args&... args) const -> decltype((*f)(args...)) {
+#ifdef __clang__
+  [[gnu::flatten]]
+#endif
+  FLUXION_CONDUIT auto operator()(const Args&... args) const -> decltype((*f)(args...)) {
     return (*f)(args...);
   }
 };
 
-template <class F, class Use> [[gnu::flatten]] inline auto flattened_inline(F& f, Use use) {
-  return use(InlinedCall<F>{&f});
-}
-template <class F, class Use> [[gnu::flatten]] FLUXION_UNROLL_ALL inline auto flattened_unrolled(F& f, Use use) {
+template <class F, class Use> [[gnu::flatten]] FLUXION_UNROLL_ALL inline auto flattened_whole(F& f, Use use) {
   return use(InlinedCall<F>{&f});
 }
 
-// Returns use(f). The wide form cannot be inlined into its caller, which would cost a narrow number more than it gains.
-template <bool Wide, class F, class Use> FLUXION_CONDUIT auto flattened(F& f, const Use& use) {
-  if constexpr (Wide) {
-    return flattened_unrolled(f, use);
+// Returns use(f). GCC's flatten has no budget, and its time grows with every path through the function's calls. So it
+// is used only if `Whole`. Otherwise the compiler inlines as far as it sees fit.
+template <bool Whole, class F, class Use> FLUXION_CONDUIT auto flattened(F& f, const Use& use) {
+  if constexpr (Whole) {
+    return flattened_whole(f, use);
   } else {
-    return flattened_inline(f, use);
+    return use(InlinedCall<F>{&f});
   }
 }
 

@@ -77,8 +77,9 @@ template <class X, Memory M, class Job, class F, class P>
 // `job.run<X>` fills the result, and says whether it may hold a NaN that a guard would have prevented.
 template <class X, Memory M, class Job, class F, class P>
 FLUXION_CONDUIT bool needs_guard(const Job& job, F& f, const P& x) {
-  constexpr bool unrolled = is_small<P> && sizeof(X) > 3 * sizeof(Scalar<X>);
-  return flattened<unrolled>(
+  // With more directions than these, most tangents are zero, and folding them away gains up to four times.
+  constexpr bool whole = is_small<P> && X::directions > 8 && Algebra<X>::order == 1;
+  return flattened<whole>(
       f, [&](const auto& function) FLUXION_CONDUIT_LAMBDA { return job.template run<X, M>(function, x); });
 }
 

@@ -48,9 +48,8 @@ template <class Result> struct AllPairs {
       static_assert(width > 1, "fluxion: a Hessian of several inputs needs a number with at least two directions");
       // Each pass takes two groups of inputs, so that every pair meets in one.
       const auto passes = [&](auto& inputs) {
-        using T = typename X::Primal;
-        Agreement<T> agreement;
-        T value{};
+        Agreement<typename X::Primal> agreement;
+        typename X::Primal value{};
         const std::size_t group = width / 2;
         for (std::size_t second = group; second == group || second < size; second += group) {
           for (std::size_t first = 0; first < second; first += group) {
@@ -64,7 +63,7 @@ template <class Result> struct AllPairs {
           }
         }
         agreement.close(size, [&](std::size_t /*i*/, std::size_t j) {
-          return T(result->gradient.data()[j] * at(inputs, j).primal());
+          return decltype(value)(result->gradient.data()[j] * at(inputs, j).primal());
         });
         return false;
       };

@@ -51,24 +51,26 @@ template <class Result> struct AllColumns {
     Strided<T> matrix = entries_of(*result);
     std::size_t rows = begin == 0 ? 0 : rows_of(*result);
 
-    const auto pass = [&](const auto& inputs, std::size_t first, std::size_t count, const auto& compare) FLUXION_CONDUIT_LAMBDA {
-      return with_outputs<P>(f, inputs, [&](const auto& outputs) FLUXION_CONDUIT_LAMBDA {
-        if (first == 0) {
-          rows = length(outputs);
-          prepare(*result, rows, size);
-          matrix = entries_of(*result);
-        }
-        check_same_outputs(rows, length(outputs));
-        return each_output<X>(outputs, [&](std::size_t i, const X& y) FLUXION_CONDUIT_LAMBDA {
-          if (first == 0) {
-            entries(result->value)[i] = y.primal();
-          } else {
-            compare(i, y.primal());
-          }
-          if (count > 0) Algebra<X>::tangents(y).store(&matrix(i, first), count, matrix.column_step);
-        });
-      });
-    };
+    const auto pass = [&](const auto& inputs, std::size_t first, std::size_t count, const auto& compare)
+                          FLUXION_CONDUIT_LAMBDA {
+                            return with_outputs<P>(f, inputs, [&](const auto& outputs) FLUXION_CONDUIT_LAMBDA {
+                              if (first == 0) {
+                                rows = length(outputs);
+                                prepare(*result, rows, size);
+                                matrix = entries_of(*result);
+                              }
+                              check_same_outputs(rows, length(outputs));
+                              return each_output<X>(outputs, [&](std::size_t i, const X& y) FLUXION_CONDUIT_LAMBDA {
+                                if (first == 0) {
+                                  entries(result->value)[i] = y.primal();
+                                } else {
+                                  compare(i, y.primal());
+                                }
+                                if (count > 0)
+                                  Algebra<X>::tangents(y).store(&matrix(i, first), count, matrix.column_step);
+                              });
+                            });
+                          };
 
     if constexpr (most_entries<P> <= width && !Algebra<X>::wide) {
       const auto seeded = [&](std::size_t i) FLUXION_CONDUIT_LAMBDA {
@@ -80,8 +82,9 @@ template <class Result> struct AllColumns {
           return input;
         }
       };
-      return with_inputs<X, P, M>(size, seeded,
-                                  [&](const auto& inputs) FLUXION_CONDUIT_LAMBDA { return pass(inputs, 0, size, [](std::size_t /*i*/, const T& /*value*/) {}); });
+      return with_inputs<X, P, M>(size, seeded, [&](const auto& inputs) FLUXION_CONDUIT_LAMBDA {
+        return pass(inputs, 0, size, [](std::size_t /*i*/, const T& /*value*/) {});
+      });
     } else {
       return with_inputs<X, P, M>(
           size, [&](std::size_t i) { return as_input<X>(at(x, i)); },

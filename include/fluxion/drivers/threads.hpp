@@ -96,7 +96,8 @@ void each_piece(Threads threads, [[maybe_unused]] std::size_t count, [[maybe_unu
 }
 
 // The same for pieces that have nothing to finish.
-template <class T, class Threading, class Work> void each_piece(Threading threads, std::size_t count, const Work& work) {
+template <class T, class Threading, class Work>
+void each_piece(Threading threads, std::size_t count, const Work& work) {
   struct None {};
   each_piece<T, None>(threads, count, [&](std::size_t k, None /*state*/) { work(k); }, [](None /*state*/) {});
 }

@@ -149,8 +149,8 @@ template <class T, std::size_t N, class Tag> struct Algebra<Recorded<T, N, Tag>>
   template <class Question> static consteval Operation operation_of() {
     using enum Operation;
     constexpr std::array matches{std::derived_from<Question, Less>, std::same_as<Question, LessOrEqual>,
-                                 std::same_as<Question, Equal>,   std::same_as<Question, IsNan>,
-                                 std::same_as<Question, IsInf>,   std::same_as<Question, IsFinite>,
+                                 std::same_as<Question, Equal>,     std::same_as<Question, IsNan>,
+                                 std::same_as<Question, IsInf>,     std::same_as<Question, IsFinite>,
                                  std::same_as<Question, IsNormal>};
     return std::array{
         less, less_or_equal, equal, is_nan, is_inf, is_finite, is_normal, sign_bit}[static_cast<std::size_t>(

@@ -26,11 +26,12 @@ inline constexpr std::size_t register_bytes = 32;
 inline constexpr std::size_t register_bytes = 16;
 #endif
 
-template <class T, std::size_t Width> struct Block;
+// With `Folds`, operations skip a block that is known at compile time to be zero.
+template <class T, std::size_t Width, bool Folds = false> struct Block;
 
 #if FLUXION_SIMD
 // The struct keeps the alignment: GCC would align a bare vector by the -m flags.
-template <class T, std::size_t Width> struct Block {
+template <class T, std::size_t Width, bool Folds> struct Block {
   using Values [[gnu::vector_size(Width * sizeof(T)), gnu::aligned(alignof(T))]] = T;
   Values values;
 
@@ -61,15 +62,15 @@ template <class T, std::size_t Width> struct Block {
     return ((values[I] == 0) & ...);
   }
 
-  // operation(element, operand), with 1 for the operand where the element is zero: 0 * inf would raise an exception.
-  template <class Operation> FLUXION_INLINE constexpr Block unless_zero(const Operation& operation, T operand) const {
-    const Values zeros = Block().values;
-    return {operation(values, values == 0 ? 1 - zeros : operand - zeros)};
+  // The product or quotient, with 1 for the operand where the element is zero: 0 * inf would raise an exception.
+  template <bool Divide> FLUXION_INLINE constexpr Block unless_zero(T operand) const {
+    const Block operands{values == 0 ? 1 - Block().values : operand - Block().values};
+    return {Divide ? values / operands.values : values * operands.values};
   }
 };
 #endif
 
-template <class T> struct Block<T, 1> {
+template <class T, bool Folds> struct Block<T, 1, Folds> {
   T values;
 
   FLUXION_INLINE static constexpr Block zero() { return {T(0)}; }
@@ -78,23 +79,29 @@ template <class T> struct Block<T, 1> {
   FLUXION_INLINE constexpr void set(std::size_t /*i*/, const T& value) { values = value; }
   FLUXION_INLINE bool all_zero(std::index_sequence<0> /*indices*/) const { return values == 0; }
 
-  template <class Operation, class S>
-  FLUXION_HOST_DEVICE constexpr Block unless_zero(const Operation& operation, const S& operand) const {
+  template <bool Divide, class S> FLUXION_HOST_DEVICE constexpr Block unless_zero(const S& operand) const {
+    const auto result = [&]() -> Block {
+      if constexpr (Divide) {
+        return *this / operand;
+      } else {
+        return *this * operand;
+      }
+    };
     if constexpr (Undifferentiated<T>) {
-      return {choose(values == 0, values, T(operation(values, operand)))};
+      return {choose(values == 0, values, result().values)};
     } else {
-      if (is_zero(values)) return *this;
-      return {operation(values, operand)};
+      return is_zero(values) ? *this : result();
     }
   }
 };
 
 // IEEE rules keep the compiler from dropping 0 * x or 0 + x, so it would multiply through every zero of every seed.
 // Clang settles __builtin_constant_p too late to gain by it.
-template <class T, std::size_t W> FLUXION_INLINE constexpr bool known_zero([[maybe_unused]] const Block<T, W>& block) {
+template <class T, std::size_t W, bool Folds>
+FLUXION_INLINE constexpr bool known_zero([[maybe_unused]] const Block<T, W, Folds>& block) {
   if constexpr (is_traced<T>) return block.values.is_absent();
 #if FLUXION_SIMD && defined(__OPTIMIZE__) && !defined(__clang__)
-  if constexpr (SimdElement<T>) {
+  if constexpr (Folds && SimdElement<T>) {
     if (FLUXION_IS_CONSTANT_EVALUATED()) return false;
     const bool zero = block.all_zero(std::make_index_sequence<W>{});
     return __builtin_constant_p(zero) && zero;
@@ -103,29 +110,30 @@ template <class T, std::size_t W> FLUXION_INLINE constexpr bool known_zero([[may
   return false;
 }
 
-template <class T, std::size_t W> FLUXION_INLINE constexpr Block<T, W> operator-(const Block<T, W>& a) {
+template <class T, std::size_t W, bool Folds>
+FLUXION_INLINE constexpr Block<T, W, Folds> operator-(const Block<T, W, Folds>& a) {
   if (known_zero(a)) return a;
   return {-a.values};
 }
 
-template <class T, std::size_t W>
-FLUXION_INLINE constexpr Block<T, W> operator+(const Block<T, W>& a, const Block<T, W>& b) {
+template <class T, std::size_t W, bool Folds>
+FLUXION_INLINE constexpr Block<T, W, Folds> operator+(const Block<T, W, Folds>& a, const Block<T, W, Folds>& b) {
   FLUXION_FUSE
   if (known_zero(a)) return b;
   if (known_zero(b)) return a;
   return {a.values + b.values};
 }
 
-template <class T, std::size_t W>
-FLUXION_INLINE constexpr Block<T, W> operator-(const Block<T, W>& a, const Block<T, W>& b) {
+template <class T, std::size_t W, bool Folds>
+FLUXION_INLINE constexpr Block<T, W, Folds> operator-(const Block<T, W, Folds>& a, const Block<T, W, Folds>& b) {
   FLUXION_FUSE
   if (known_zero(b)) return a;
   if (known_zero(a)) return -b;
   return {a.values - b.values};
 }
 
-template <class T, std::size_t W, Real S>
-FLUXION_INLINE constexpr Block<T, W> operator*(const Block<T, W>& a, const S& factor) {
+template <class T, std::size_t W, bool Folds, Real S>
+FLUXION_INLINE constexpr Block<T, W, Folds> operator*(const Block<T, W, Folds>& a, const S& factor) {
   FLUXION_FUSE
   if (known_zero(a)) return a;
   if constexpr (FixedDigits<T>) {
@@ -134,8 +142,8 @@ FLUXION_INLINE constexpr Block<T, W> operator*(const Block<T, W>& a, const S& fa
   return {a.values * factor};
 }
 
-template <class T, std::size_t W, Real S>
-FLUXION_INLINE constexpr Block<T, W> operator/(const Block<T, W>& a, const S& divisor) {
+template <class T, std::size_t W, bool Folds, Real S>
+FLUXION_INLINE constexpr Block<T, W, Folds> operator/(const Block<T, W, Folds>& a, const S& divisor) {
   if (known_zero(a)) return a;
   return {a.values / divisor};
 }

@@ -111,13 +111,13 @@ template <class A, PairsWith<A> B> constexpr std::partial_ordering operator<=>(c
   return detail::ask<detail::Equal>(a, b) ? std::partial_ordering::equivalent : std::partial_ordering::unordered;
 }
 
-#define FLUXION_DEFINE_QUESTION(function, arity, answer)                  \
-  template <class... Args>                                                \
-    requires detail::Arguments<arity, Args...>                            \
-  FLUXION_INLINE constexpr auto function(const Args&... args) {           \
-    [[maybe_unused]] const auto& a = detail::nth<0>(args...);             \
-    [[maybe_unused]] const auto& b = detail::nth<(arity) - 1>(args...);   \
-    return answer;                                                        \
+#define FLUXION_DEFINE_QUESTION(function, arity, answer)                \
+  template <class... Args>                                              \
+    requires detail::Arguments<arity, Args...>                          \
+  FLUXION_INLINE constexpr auto function(const Args&... args) {         \
+    [[maybe_unused]] const auto& a = detail::nth<0>(args...);           \
+    [[maybe_unused]] const auto& b = detail::nth<(arity) - 1>(args...); \
+    return answer;                                                      \
   }
 
 FLUXION_DEFINE_QUESTION(isnan, 1, detail::ask<detail::IsNan>(a))

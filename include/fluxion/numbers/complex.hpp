@@ -34,7 +34,7 @@ template <class X> std::complex<X> complex_power(const std::complex<X>& z, const
   if (is_constant(n) && is_zero(w.imag()) && abs(n) <= 16 && trunc(n) == n) return whole_power(z, static_cast<int>(n));
   if (at_zero && n > Parts<X>::order) return {};
   if (at_zero && n > 0) return holomorphic<rules::ComplexSqrt>(z);  // 0, with no derivative where z moves.
-  return std::exp(w * holomorphic<rules::ComplexLog>(z));
+  return exp(w * holomorphic<rules::ComplexLog>(z));
 }
 
 template <class T> struct RealOf {
@@ -88,11 +88,11 @@ template <class A, MixesWith<A> B> bool operator==(const A& a, const B& b) {
 }
 
 // A number is also a complex number with no imaginary part.
-#define FLUXION_DEFINE_AS_COMPLEX(function, result)                                                  \
-  template <class... X>                                                                              \
-    requires detail::Arguments<1, X...>                                                              \
-  FLUXION_INLINE constexpr Common<X...> function([[maybe_unused]] const X&... x) {                   \
-    return result;                                                                                   \
+#define FLUXION_DEFINE_AS_COMPLEX(function, result)                                \
+  template <class... X>                                                            \
+    requires detail::Arguments<1, X...>                                            \
+  FLUXION_INLINE constexpr Common<X...> function([[maybe_unused]] const X&... x) { \
+    return result;                                                                 \
   }
 
 FLUXION_DEFINE_AS_COMPLEX(real, (x, ...))
@@ -111,6 +111,30 @@ template <fluxion::Number X> auto arg(const complex<X>& z) { return fluxion::ata
 template <fluxion::Number X> constexpr auto norm(const complex<X>& z) {
   return z.real() * z.real() + z.imag() * z.imag();
 }
+
+template <fluxion::Number X> auto polar(const X& size, const X& angle = X()) {
+  const auto [sine, cosine] = fluxion::sincos(angle);
+  return complex<X>(size * cosine, size * sine);
+}
+template <fluxion::Number X> auto proj(const complex<X>& z) {
+  if (!fluxion::isinf(z.real()) && !fluxion::isinf(z.imag())) return z;
+  return complex<X>(numeric_limits<fluxion::Scalar<X>>::infinity(), fluxion::copysign(0, z.imag()));
+}
+
+template <fluxion::Number X> auto exp(const complex<X>& z) { return std::polar(fluxion::exp(z.real()), z.imag()); }
+template <fluxion::Number X> auto sinh(const complex<X>& z) {
+  const auto [sine, cosine] = fluxion::sincos(z.imag());
+  return complex<X>(fluxion::sinh(z.real()) * cosine, fluxion::cosh(z.real()) * sine);
+}
+template <fluxion::Number X> auto cosh(const complex<X>& z) {
+  const auto [sine, cosine] = fluxion::sincos(z.imag());
+  return complex<X>(fluxion::cosh(z.real()) * cosine, fluxion::sinh(z.real()) * sine);
+}
+template <fluxion::Number X> auto sin(const complex<X>& z) {
+  const complex<X> w = std::sinh(complex<X>(-z.imag(), z.real()));
+  return complex<X>(w.imag(), -w.real());
+}
+template <fluxion::Number X> auto cos(const complex<X>& z) { return std::cosh(complex<X>(-z.imag(), z.real())); }
 
 template <fluxion::Number X> auto sqrt(const complex<X>& z) {
   return fluxion::detail::holomorphic<fluxion::rules::ComplexSqrt>(z);
@@ -156,6 +180,13 @@ template <fluxion::Number X> auto pow(const X& x, const complex<X>& w) {
   return fluxion::detail::complex_power(complex<X>(x), w);
 }
 template <fluxion::Number X> auto pow(const complex<X>& z, int n) { return fluxion::detail::whole_power(z, n); }
+
+// Before version 20, libc++'s mixed overloads of pow are an error for a class type, where they should stand aside.
+#if defined(_LIBCPP_VERSION) && _LIBCPP_VERSION < 200000
+template <class A, class B>
+  requires fluxion::detail::AnyNumber<A, B>
+class __promote<A, B> {};
+#endif
 
 // Without it, pow(z, 0.5) would take the overload for an int.
 template <class A, fluxion::MixesWith<A> B> auto pow(const A& a, const B& b) {

@@ -150,7 +150,8 @@ template <class T, std::size_t N, class Tag> struct DualAlgebra {
     }
   }
 
-  template <class Vector, class S> FLUXION_INLINE static constexpr Vector divided(const Vector& tangents, const S& divisor) {
+  template <class Vector, class S>
+  FLUXION_INLINE static constexpr Vector divided(const Vector& tangents, const S& divisor) {
     if constexpr (tests_slope) {
       if (invertible_bits(divisor)) [[likely]]
         return tangents.times_finite(T(1 / divisor));

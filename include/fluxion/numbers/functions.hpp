@@ -7,7 +7,7 @@
 
 #define FLUXION_DEFINE_FOR_NUMBERS(function, Rule, arity)                  \
   template <class... Args>                                                 \
-    requires detail::Arguments<arity, Args...> \
+    requires detail::Arguments<arity, Args...>                             \
   FLUXION_INLINE constexpr Common<Args...> function(const Args&... args) { \
     return chain(rules::Rule{}, args...);                                  \
   }

@@ -39,13 +39,13 @@ double lgamma(detail::NeedsSpecialHeader x);
 }  // namespace fluxion
 
 // Only our numbers can call these. They are less constrained than the real functions, which win where both are visible.
-#define FLUXION_EXPLAIN_IN_STD(function, Rule, arity)                                                    \
-  template <class... Args>                                                                               \
-    requires fluxion::detail::Counted<arity, Args...> && fluxion::detail::AnyNumber<Args...>                                  \
-  auto function(const Args&... args) {                                                                   \
-    static_assert(fluxion::detail::never<Args...>,                                                       \
+#define FLUXION_EXPLAIN_IN_STD(function, Rule, arity)                                                       \
+  template <class... Args>                                                                                  \
+    requires fluxion::detail::Counted<arity, Args...> && fluxion::detail::AnyNumber<Args...>                \
+  auto function(const Args&... args) {                                                                      \
+    static_assert(fluxion::detail::never<Args...>,                                                          \
                   "fluxion: write sin(x), not std::sin(x), or #include <fluxion/std_overloads.hpp> first"); \
-    return (args + ...);                                                                                 \
+    return (args + ...);                                                                                    \
   }
 
 namespace std {

@@ -1,9 +1,14 @@
 #pragma once
 
 #include "dual_algebra.hpp"
+#include "out_of_line.hpp"
 #include "triangle.hpp"
 
 namespace fluxion {
+
+namespace detail {
+template <class T, std::size_t N, class Tag> struct SecondOrderAlgebra;
+}
 
 template <Real T, std::size_t N = 1, class Tag = void> class SecondOrder;
 
@@ -47,7 +52,7 @@ template <Real T, std::size_t N, class Tag> class SecondOrder {
   }
 
  private:
-  friend struct detail::Algebra<SecondOrder>;
+  friend struct detail::SecondOrderAlgebra<T, N, Tag>;
   using First = Dual<T, N, Tag>;
   using Triangle = detail::Triangle<T, N>;
   using Entries = typename Triangle::Entries;
@@ -62,7 +67,7 @@ template <Real T, std::size_t N, class Tag> class SecondOrder {
 namespace detail {
 
 // The value and gradient are a Dual's work. A slope evaluated on that dual has the curvatures for its tangents.
-template <class T, std::size_t N, class Tag> struct Algebra<SecondOrder<T, N, Tag>> {
+template <class T, std::size_t N, class Tag> struct SecondOrderAlgebra {
   using X = SecondOrder<T, N, Tag>;
   using First = typename X::First;
   using Triangle = typename X::Triangle;
@@ -182,6 +187,10 @@ template <class T, std::size_t N, class Tag> struct Algebra<SecondOrder<T, N, Ta
     return Triangle::index(row, k);
   }
 };
+
+template <class T, std::size_t N, class Tag>
+struct Algebra<SecondOrder<T, N, Tag>> : std::conditional_t<Triangle<T, N>::is_small, SecondOrderAlgebra<T, N, Tag>,
+                                                            OutOfLine<SecondOrderAlgebra<T, N, Tag>>> {};
 
 }  // namespace detail
 }  // namespace fluxion

@@ -2,20 +2,13 @@
 #pragma once
 
 #include "dual_algebra.hpp"
+#include "out_of_line.hpp"
 
 namespace fluxion::detail {
 
 namespace no_adl {
 template <class Tag> struct Seldom;
 }
-
-template <class X> struct OutOfLine {
-  template <class B> [[gnu::noinline]] static X multiply(X a, B b) { return Algebra<X>::multiply(a, b); }
-  template <class A, class B> [[gnu::noinline]] static X divide(A a, B b) { return Algebra<X>::divide(a, b); }
-  template <class R, class... Args> [[gnu::noinline]] static X apply(const R& rule, Args... args) {
-    return Algebra<X>::apply(rule, args...);
-  }
-};
 
 template <class T, std::size_t N, class Tag> struct Algebra<Dual<T, N, Seldom<Tag>>> : DualAlgebra<T, N, Seldom<Tag>> {
   using X = Dual<T, N, Seldom<Tag>>;
@@ -31,7 +24,7 @@ template <class T, std::size_t N, class Tag> struct Algebra<Dual<T, N, Seldom<Ta
   }
 
  private:
-  using Shared = OutOfLine<Dual<T, N>>;
+  using Shared = OutOfLine<DualAlgebra<T, N, void>>;
 
   static Dual<T, N> untagged(const X& x) { return std::bit_cast<Dual<T, N>>(x); }
   static T untagged(const T& constant) { return constant; }

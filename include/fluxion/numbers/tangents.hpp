@@ -13,7 +13,10 @@ namespace fluxion::detail {
 template <class T, std::size_t N>
 inline constexpr std::size_t padding = SimdElement<T> && N > 1 ? (N * sizeof(T) <= 16 ? 16 : 32) / sizeof(T) : 1;
 
-template <class T, std::size_t N, std::size_t Unit = padding<T, N>, std::size_t MostUnrolled = 32> class Tangents {
+// Up to `MostUnrolled` blocks are written out one by one, and up to `MostFolded` are skipped if known to be zero.
+template <class T, std::size_t N, std::size_t Unit = padding<T, N>, std::size_t MostUnrolled = 32,
+          std::size_t MostFolded = MostUnrolled>
+class Tangents {
  public:
   static constexpr std::size_t width = FLUXION_SIMD && Unit > 1 ? Unit / (Unit * sizeof(T) > register_bytes ? 2 : 1)
                                                                 : 1;
@@ -22,7 +25,9 @@ template <class T, std::size_t N, std::size_t Unit = padding<T, N>, std::size_t 
   // Blocks stay in registers only when each is named by a constant index.
   static constexpr bool unrolled = SimdElement<T> ? count <= MostUnrolled : count == 1;
 
-  using Part = Block<T, width>;
+  // The tests for zeros make code look large, so that GCC stops inlining it. With a block or two they would gain
+  // little.
+  using Part = Block<T, width, (count > 2 && count <= MostFolded)>;
 
   Part blocks[count];  // NOLINT(*-avoid-c-arrays): std::array is not available in device code.
 
@@ -102,14 +107,10 @@ template <class T, std::size_t N, std::size_t Unit = padding<T, N>, std::size_t 
 
   // For any factor or divisor: a zero tangent stays zero, direction by direction.
   template <Real S> FLUXION_INLINE constexpr Tangents times_any(const S& factor) const {
-    if constexpr (FixedDigits<T>) {
-      return map([&](const Part& x) { return x.values == 0 ? x : x * factor; }, *this);
-    } else {
-      return map_nonzero([](const auto& x, const auto& s) FLUXION_INLINE_LAMBDA { return x * s; }, factor);
-    }
+    return unless_zero<false>(factor);
   }
   template <Real S> FLUXION_INLINE constexpr Tangents over_any(const S& divisor) const {
-    return map_nonzero([](const auto& x, const auto& s) FLUXION_INLINE_LAMBDA { return x / s; }, divisor);
+    return unless_zero<true>(divisor);
   }
 
   [[nodiscard]] FLUXION_INLINE constexpr bool is_zero() const {
@@ -162,9 +163,9 @@ template <class T, std::size_t N, std::size_t Unit = padding<T, N>, std::size_t 
     return {{at(I)...}};
   }
 
-  template <class F, class S> FLUXION_INLINE constexpr Tangents map_nonzero(const F& f, const S& operand) const {
+  template <bool Divide, class S> FLUXION_INLINE constexpr Tangents unless_zero(const S& operand) const {
     const auto guarded = [&](const Part& x) FLUXION_INLINE_LAMBDA {
-      return known_zero(x) ? x : x.unless_zero(f, operand);
+      return known_zero(x) ? x : x.template unless_zero<Divide>(operand);
     };
     return map(guarded, *this);
   }

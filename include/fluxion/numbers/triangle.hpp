@@ -19,7 +19,10 @@ template <class T, std::size_t N> struct Triangle {
     return i < j ? row_start(j) + i : row_start(i) + j;
   }
 
-  using Entries = Tangents<T, row_start(N), unit, 64>;
+  // An operation on a larger one is so much code that it is compiled as a call, and so never knows of zeros.
+  static constexpr bool is_small = N <= 8;
+
+  using Entries = Tangents<T, row_start(N), unit, 64, is_small ? 64 : 0>;
   using Part = typename Entries::Part;
 
   // The terms of a Hessian: slope * hessian, and left right'.
@@ -71,8 +74,8 @@ template <class T, std::size_t N> struct Triangle {
     return term.hessian.blocks[k] * term.slope;
   }
   FLUXION_INLINE static constexpr Part block(const Outer& term, std::size_t /*k*/, Place place) {
-    const Block<T, 1> factor{term.left[place.row]};
-    return known_zero(factor) ? Part::zero() : term.right.blocks[place.block] * factor.values;
+    const Block<T, 1, is_small> factor{term.left[place.row]};
+    return known_zero(factor) ? Part::zero() : Part{term.right.blocks[place.block].values} * factor.values;
   }
 
   template <class... Terms> static constexpr Entries guarded_sum(const Terms&... terms) {

@@ -54,15 +54,13 @@ using namespace drivers;
 #define FLUXION_INLINE_LAMBDA
 #endif
 
-// For a driver's way to the user's function, which `flatten` should inline. Clang's needs the help; GCC's would be
-// stopped by it, for the reason above.
-#ifdef __clang__
-#define FLUXION_CONDUIT FLUXION_INLINE
-#define FLUXION_CONDUIT_LAMBDA FLUXION_INLINE_LAMBDA
+// The same for the drivers, which run on the host alone.
+#if defined(__GNUC__) && defined(__OPTIMIZE__)
+#define FLUXION_CONDUIT [[gnu::always_inline]] inline
 #else
 #define FLUXION_CONDUIT inline
-#define FLUXION_CONDUIT_LAMBDA
 #endif
+#define FLUXION_CONDUIT_LAMBDA FLUXION_INLINE_LAMBDA
 
 // At -O2, GCC keeps a short loop, and with it keeps in memory the numbers that the loop indexes.
 #if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__)

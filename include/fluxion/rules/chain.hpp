@@ -115,8 +115,9 @@ template <class X, class Arg, std::size_t I, class R, class T, class... Args> co
   return false;
 }
 
-// A rule says so with `static constexpr bool has_poles = false` if its slopes are finite wherever its value is. Any other
-// rule's slope is found only for an argument that moves, so that a constant at a pole raises no floating-point exception.
+// A rule says so with `static constexpr bool has_poles = false` if its slopes are finite wherever its value is. Any
+// other rule's slope is found only for an argument that moves, so that a constant at a pole raises no floating-point
+// exception.
 template <class R>
 concept MayHavePoles = !requires { requires !R::has_poles; };
 

@@ -55,7 +55,9 @@ struct Asinh {
   static constexpr const char* name = "asinh";
   static constexpr bool has_poles = false;
   template <class T> FLUXION_INLINE static T value(const T& x) { return asinh(x); }
-  template <class T> FLUXION_INLINE static T slope(const T& x, const T& /*v*/) { return inverse_root([&] { return T(x * x + 1); }, x); }
+  template <class T> FLUXION_INLINE static T slope(const T& x, const T& /*v*/) {
+    return inverse_root([&] { return T(x * x + 1); }, x);
+  }
 };
 
 // (acosh x)' = 1 / sqrt(x^2 - 1)

@@ -34,7 +34,7 @@ template <class F, class D> struct WithDatum {
   const D* datum;
 
   template <class... Args>
-  [[gnu::flatten]] FLUXION_CONDUIT auto operator()(const Args&... args) const -> decltype((*f)(args..., *datum)) {
+  FLUXION_CONDUIT auto operator()(const Args&... args) const -> decltype((*f)(args..., *datum)) {
     return (*f)(args..., *datum);
   }
 };
@@ -50,7 +50,7 @@ template <class F, class D> struct WithLiftedDatum {
   }
 
   template <class First, class... Rest>
-  [[gnu::flatten]] FLUXION_CONDUIT auto operator()(const First& first, const Rest&... rest) const
+  FLUXION_CONDUIT auto operator()(const First& first, const Rest&... rest) const
       -> decltype((*f)(first, rest..., this->template lifted<NumberOf<First>>())) {
     return (*f)(first, rest..., lifted<NumberOf<First>>());
   }

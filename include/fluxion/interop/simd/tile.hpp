@@ -16,7 +16,8 @@ struct Tile {
   static Tile at(std::size_t k, std::size_t points) { return {k * size, std::min((k + 1) * size, points)}; }
 };
 
-template <class T, class Threading, class Work> void each_tile(Threading threads, std::size_t points, const Work& work) {
+template <class T, class Threading, class Work>
+void each_tile(Threading threads, std::size_t points, const Work& work) {
   each_piece<T>(threads, Tile::count(points), [&](std::size_t k) { work(Tile::at(k, points)); });
 }
 
@@ -41,8 +42,9 @@ void with_filler(const Problem<F, Points, Data>& problem, const Use& use) {
 
 template <class Source, class Threading>
 void fill_tiles(const Source& problem, const Layout<typename Source::T>& layout, Threading threads) {
-  with_filler(problem,
-              [&](const auto& fill) { each_tile<typename Source::T>(threads, problem.count(), [&](Tile tile) { fill(tile, layout); }); });
+  with_filler(problem, [&](const auto& fill) {
+    each_tile<typename Source::T>(threads, problem.count(), [&](Tile tile) { fill(tile, layout); });
+  });
 }
 
 }  // namespace fluxion::detail
