@@ -18,7 +18,7 @@ emitted_dep = declare_dependency(sources: custom_target(output: 'emitted.hpp', c
 
 # The files of one program share a precompiled header.
 tests = {
-  'core': {'files': ['arithmetic', 'drivers', 'functions', 'nesting', 'second_order', 'text', 'traps'], 'pch': 'core', 'options': optimised},
+  'core': {'files': ['arithmetic', 'drivers', 'functions', 'nesting', 'second_order', 'text'], 'pch': 'core', 'options': optimised},
   'tools': {'files': ['complex', 'opaque_code', 'program', 'repeated_calls', 'sparse', 'wide_chunks'], 'pch': 'core', 'libraries': [emitted_dep]},
   'accuracy': {'files': ['elementary_rules', 'taylor'], 'libraries': [exact_dep], 'options': optimised_if_quick},
   'digits': {'files': ['interop_multiprecision', 'multiprecision'], 'pch': 'digits', 'libraries': [exact_dep]},
@@ -33,6 +33,7 @@ tests = {
   'std_overloads': {'libraries': [boost_dep]},
   'float128': {'libraries': [exact_dep, quadmath_dep]},
   'without_simd': {'files': ['arithmetic', 'lane_rules'], 'libraries': [xsimd_dep], 'flags': ['-DFLUXION_NO_SIMD', '-DFLUXION_NO_LIBMVEC']},
+  'traps': {'options': optimised_if_quick, 'flags': ['-ftrapping-math']},
   'fast_math': {'files': ['builds/fast_math'], 'options': optimised, 'flags': ['-ffast-math', cpp.get_supported_arguments('-Wno-nan-infinity-disabled')]},
 }
 
