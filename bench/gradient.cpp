@@ -13,8 +13,7 @@ template <int Width, class F> [[gnu::flatten]] void jet_gradient(const F& f, con
   });
 }
 
-template <class F> void enter(const bench::Table& table, F f, std::size_t size) {
-  const std::string row = F::name + (", " + std::to_string(size));
+template <int... Width, class F> void enter(const bench::Table& table, F f, std::size_t size, const std::string& row) {
   const auto add = [&](const std::string& name, auto compute) {
     bench::enter({table, row, name, [=] { return bench::gradient_work(size, 1, compute); }});
   };
@@ -22,22 +21,18 @@ template <class F> void enter(const bench::Table& table, F f, std::size_t size) 
     fluxion::GradientResult<double> result{0, std::move(gradient)};
     gradient = std::move(fluxion::gradient(f, x, result).gradient);
   });
-  [&]<int... Width>(std::integer_sequence<int, Width...> /*widths*/) {
-    (add("Jet, " + std::to_string(Width) + " wide",
-         [=](const Values& x, Values& gradient) { jet_gradient<Width>(f, x, gradient); }),
-     ...);
-  }(std::integer_sequence<int, 4, 8, 16, 32, 64>{});
+  (add("Jet, " + std::to_string(Width) + " wide",
+       [=](const Values& x, Values& gradient) { jet_gradient<Width>(f, x, gradient); }),
+   ...);
 }
 
 const bench::Entries entries([] {
-  const bench::Table thousand{"Forward gradient of 1,000 inputs, ns", 10};
-  enter(thousand, bench::Rosenbrock{}, 1000);
-  enter(thousand, bench::Ackley{}, 1000);
-  enter(thousand, bench::Mixture{}, 1000);
-
-  const bench::Table others{"Forward gradient of other sizes known at run time, ns", 5};
-  for (const std::size_t size : {2U, 20U, 100U, 10'000U}) enter(others, bench::Rosenbrock{}, size);
-  for (const std::size_t size : {20U, 100U, 1000U}) enter(others, bench::Recurrence{}, size);
+  bench::each_large_gradient([](auto f, std::size_t size, const std::string& row) {
+    // Forward mode is far behind with more inputs, and would take most of the time.
+    size <= 1000 ? enter<32>(bench::many_inputs, f, size, row) : enter<>(bench::many_inputs, f, size, row);
+  });
+  bench::each_small_gradient(
+      [](auto f, std::size_t size, const std::string& row) { enter<4, 8, 16, 32>(bench::few_inputs, f, size, row); });
 });
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <memory>
 #include <numbers>
+#include <tuple>
 
 #include "contest.hpp"
 
@@ -100,6 +101,75 @@ struct Recurrence {
     return a * b;
   }
 };
+
+// The log-likelihood of a logistic regression on 50 samples. The inputs are its weights.
+struct Logistic {
+  static constexpr const char* name = "logistic regression";
+  template <class T> T operator()(const std::vector<T>& weights) const {
+    const std::vector<double>& features = data();
+    T loss(0.0);
+    for (std::size_t sample = 0; sample < 50; ++sample) {
+      T score(0.0);
+      const double* const row = &features[sample * weights.size()];
+      for (std::size_t j = 0; j < weights.size(); ++j) score += (row[j] - 1.0) * weights[j];
+      loss += log(1.0 + exp((sample % 2 == 0 ? 0.1 : -0.1) * score));
+    }
+    return loss;
+  }
+  static const std::vector<double>& data() {
+    static const std::vector<double> features = random_numbers(std::size_t{50} * 10'000);
+    return features;
+  }
+};
+
+// The squared error of a sum of decays at 20 times. Each pair of inputs is an amplitude and a rate.
+struct Decays {
+  static constexpr const char* name = "exponential fit";
+  template <class T> T operator()(const std::vector<T>& x) const {
+    T error(0.0);
+    for (int k = 0; k < 20; ++k) {
+      T miss(-1.0);
+      for (std::size_t j = 0; j + 1 < x.size(); j += 2) miss += x[j] * exp(-0.2 * k * x[j + 1]);
+      error += miss * miss;
+    }
+    return error;
+  }
+};
+
+// The error of an autoregressive filter with a saturating state.
+struct Filter {
+  static constexpr const char* name = "nonlinear filter";
+  template <class T> T operator()(const std::vector<T>& x) const {
+    T state(0.1);
+    T error(0.0);
+    for (const T& entry : x) {
+      state = sin(0.7 * state + entry) / (1.0 + entry * entry);
+      error += state * state;
+    }
+    return error;
+  }
+};
+
+inline const Table many_inputs{"Gradient of many inputs, ns", 12};
+
+// Calls enter(function, size, row) for each gradient of many inputs: separable sums, recurrences and regressions.
+template <class Enter> void each_large_gradient(const Enter& enter) {
+  const auto at_each_size = [&]<class F>(F f) {
+    for (const std::size_t size : {100U, 1000U, 10'000U}) enter(f, size, F::name + (", " + std::to_string(size)));
+  };
+  std::apply([&](auto... f) { (at_each_size(f), ...); },
+             std::tuple<Rosenbrock, Ackley, Recurrence, Filter, Logistic, Decays, Mixture>{});
+}
+
+inline const Table few_inputs{"Gradient of fewer inputs, at sizes known at run time, ns", 8};
+
+template <class Enter> void each_small_gradient(const Enter& enter) {
+  const auto at_each_size = [&]<class F>(F f) {
+    for (const std::size_t size : {2U, 8U, 14U, 20U, 32U, 48U}) enter(f, size, F::name + (", " + std::to_string(size)));
+  };
+  at_each_size(Rosenbrock{});
+  at_each_size(Recurrence{});
+}
 
 inline const Table recording{"Recording a graph, ns per input", 5};
 inline const Table reverse{"Gradient by replay, ns per input", 5};

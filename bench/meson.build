@@ -14,18 +14,25 @@ emitted_kernels = custom_target(output: 'emitted_kernels.hpp', command: make_ker
 
 sources = files(
   'batch.cpp', 'digits.cpp', 'direct.cpp', 'eigen.cpp', 'gradient.cpp', 'graph.cpp', 'hessian.cpp', 'high_order.cpp',
-  'jacobian.cpp', 'main.cpp', 'odeint.cpp', 'sizes.cpp', 'sparse.cpp', 'peers/hessian_sacado.cpp',
+  'jacobian.cpp', 'main.cpp', 'matrices.cpp', 'odeint.cpp', 'sizes.cpp', 'sparse.cpp', 'peers/hessian_sacado.cpp',
   'peers/jacobian_ceres.cpp', 'peers/jacobian_eigen.cpp', 'peers/jacobian_sacado.cpp', 'peers/taped_adolc.cpp',
 )
 
-# CppAD is not in Debian. With conda-forge's, put its lib/pkgconfig on PKG_CONFIG_PATH.
-cppad_dep = dependency('cppad', include_type: 'system', required: false)
-sources += cppad_dep.found() ? files('peers/taped_cppad.cpp') : []
+# Adept and CppAD are not in Debian. `./run bench` gets them from conda-forge.
+conda = get_option('peers')
+conda_dep = []
+if conda != ''
+  sources += files('peers/taped_adept.cpp', 'peers/taped_cppad.cpp')
+  conda_dep = declare_dependency(
+    compile_args: ['-idirafter', conda / 'include'],
+    link_args: [conda / 'lib/libadept.so', conda / 'lib/libcppad_lib.so', '-Wl,--allow-shlib-undefined', '-Wl,-rpath,' + conda / 'lib'],
+  )
+endif
 
 executable(
   'contest',
   [sources, emitted_kernels],
   cpp_args: get_option('bench_flags').split(),
-  dependencies: [fluxion_dep, benchmark_dep, peers_dep, cppad_dep],
+  dependencies: [fluxion_dep, benchmark_dep, peers_dep, conda_dep],
   build_by_default: false,
 )

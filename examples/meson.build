@@ -15,6 +15,7 @@ examples = {
   'own_rule': [],
   'sparse_newton': [eigen_dep],
   'taylor_ode_step': [],
+  'train_network': [eigen_dep],
 }
 
 programs = []

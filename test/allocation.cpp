@@ -32,6 +32,10 @@ const auto pair = [](const auto& x) { return std::array{x[0] * x[1], x[0] / x[1]
 [[gnu::noinline]] void operator delete(void* memory, std::size_t /*size*/, std::align_val_t /*alignment*/) noexcept {
   std::free(memory);
 }
+[[gnu::noinline]] void* operator new[](std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
+  return operator new(size);
+}
+[[gnu::noinline]] void operator delete[](void* memory) noexcept { std::free(memory); }
 [[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
 [[gnu::noinline]] void operator delete(void* memory, std::size_t /*size*/) noexcept { std::free(memory); }
 
@@ -76,4 +80,20 @@ TEST_CASE("nor does refilling a batch whose points take other paths") {
   for (std::size_t p = 0; p < points.size(); ++p) points[p] = 2 - static_cast<double>(p) / 700;
   CHECK(allocations_in([&] { fluxion::gradient_batch(f, points, batch); }) == 0);
   CHECK(batch.gradient(1050, 0) == test::near(std::cos(0.5)));
+}
+
+TEST_CASE("a thread does not keep the memory of a very long tape") {
+  int steps = 6'000'000;
+  const auto chain = [&](const auto& x) {
+    auto y = x[0];
+    for (int i = 0; i < steps; ++i) y += x[1];
+    return y;
+  };
+  const std::vector x(100, 1.0);
+  auto result = fluxion::gradient(chain, x);
+  fluxion::gradient(chain, x, result);
+  CHECK(result.gradient[1] == steps);
+  steps = 10;
+  CHECK(allocations_in([&] { fluxion::gradient(chain, x, result); }) > 0);
+  CHECK(allocations_in([&] { fluxion::gradient(chain, x, result); }) == 0);
 }

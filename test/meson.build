@@ -19,11 +19,11 @@ emitted_dep = declare_dependency(sources: custom_target(output: 'emitted.hpp', c
 # The files of one program share a precompiled header.
 tests = {
   'core': {'files': ['arithmetic', 'drivers', 'functions', 'nesting', 'second_order', 'text'], 'pch': 'core', 'options': optimised},
-  'tools': {'files': ['complex', 'opaque_code', 'program', 'repeated_calls', 'sparse', 'wide_chunks'], 'pch': 'core', 'libraries': [emitted_dep]},
+  'tools': {'files': ['complex', 'opaque_code', 'program', 'repeated_calls', 'sparse', 'tape'], 'pch': 'core', 'libraries': [emitted_dep]},
   'accuracy': {'files': ['elementary_rules', 'taylor'], 'libraries': [exact_dep], 'options': optimised_if_quick},
   'digits': {'files': ['interop_multiprecision', 'multiprecision'], 'pch': 'digits', 'libraries': [exact_dep]},
   'special': {'files': ['boost_math', 'higher_order_rules', 'special_rules'], 'libraries': [exact_dep]},
-  'eigen': {'files': ['eigen_dense', 'eigen_first_order', 'eigen_other_numbers', 'eigen_sparse', 'graph', 'odeint', 'own_names'], 'pch': 'eigen', 'libraries': [boost_dep, eigen_dep, xsimd_dep]},
+  'eigen': {'files': ['eigen_dense', 'eigen_first_order', 'eigen_other_numbers', 'eigen_sparse', 'eigen_tape', 'graph', 'odeint', 'own_names'], 'pch': 'eigen', 'libraries': [boost_dep, eigen_dep, xsimd_dep]},
   'eigen_optimised': {'libraries': [eigen_dep], 'options': optimised_if_quick},
   'eigen_multiprecision': {'libraries': [eigen_dep, exact_dep]},
   'batch': {'libraries': [boost_dep, xsimd_dep, openmp_dep], 'options': optimised},

@@ -1,6 +1,7 @@
 // A driver may call a function several times, and at any time.
 #include <fluxion/graph.hpp>
 #include <fluxion/sparse.hpp>
+#include <numeric>
 #include <thread>
 
 #include "support/check.hpp"
@@ -18,6 +19,8 @@ TEST_CASE("passes that disagree on a value throw") {
   CHECK_DISAGREES(fluxion::gradient<4>(f, std::vector(20, 1.0)));
   CHECK_DISAGREES(fluxion::jacobian<1>(f, std::array{1.0F, 2.0F}));
   CHECK_DISAGREES(fluxion::hessian<4>(f, std::vector(20, 1.0)));
+  CHECK_DISAGREES(fluxion::sparse_jacobian(
+      [&](const auto& x) { return std::accumulate(x.begin(), x.end(), x[0]) * ++calls; }, std::vector(20, 1.0)));
   CHECK_DISAGREES(fluxion::derivative([&](fluxion::Dual<double> x) { return x * ++calls; }, 1.0));
 }
 

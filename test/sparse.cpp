@@ -1,4 +1,5 @@
 #include <fluxion/sparse.hpp>
+#include <thread>
 
 #include "support/expressions.hpp"
 
@@ -73,7 +74,7 @@ TEST_CASE("a changed pattern is repaired, however small the new entry") {
   };
   const std::vector x{1.0, 2.0, 3.0, 4.0};
   auto result = sparse_jacobian(f, x);
-  for (const double size : {1.0, 1e-11, 1e11}) {
+  for (const double size : {1.0, 1e-300, 1e11}) {
     strength = size;
     partner = partner % 3 + 1;
     check_against_dense(sparse_jacobian(f, x, std::as_const(result)), f, x);
@@ -135,4 +136,57 @@ TEST_CASE("functions that hide their dependences") {
   const auto result = sparse_jacobian(roots, x);
   CHECK((result.jacobian.nonzeros() == 3 && result.jacobian(0, 1) == near(1.0 / 12)));
   CHECK(sparse_jacobian(Stencil{1}, std::vector<float>{}).jacobian.nonzeros() == 0);
+}
+
+TEST_CASE("a reused pattern only grows, and says when it does") {
+  const auto generic = []<class X>(const std::vector<X>& x) {
+    return std::vector<X>{x[0] + (x[2] > 0 ? 5 * x[2] : 3 * x[1]), x[3]};
+  };
+  const auto concrete = [&](const std::vector<fluxion::Dual<float, 3>>& x) { return generic(x); };
+  const auto check = [](const auto& f) {
+    fluxion::SparseJacobianResult<float> result = sparse_jacobian(f, std::vector<float>{1, 101325, -1, 0});
+    CHECK((result.jacobian.pattern_grew() && result.jacobian.nonzeros() == 3));
+    CHECK_FALSE(sparse_jacobian(f, std::vector<float>{1e30F, 0, -2, 0}, result).jacobian.pattern_grew());
+    const auto& grown = sparse_jacobian(f, std::vector<float>{1, 101325, 1, 0}, result).jacobian;
+    CHECK((grown.pattern_grew() && grown.nonzeros() == 4 && grown(0, 0) == 1 && grown(0, 1) == 0 && grown(0, 2) == 5));
+    const auto& same = sparse_jacobian(f, std::vector<float>{1, 101325, -1, 0}, result).jacobian;
+    CHECK((!same.pattern_grew() && same.nonzeros() == 4 && same(0, 1) == 3 && same(0, 2) == 0));
+  };
+  check(generic);
+  check(concrete);
+}
+
+TEST_CASE("an entry that moves to another column of its colour is noticed") {
+  std::size_t partner = 0;
+  const auto generic = [&]<class X>(const std::vector<X>& x) { return std::vector<X>{2 * x[partner], x[1] * 0, x[2]}; };
+  const auto concrete = [&](const std::vector<fluxion::Dual<double, 2>>& x) { return generic(x); };
+  const std::vector x(40, 1.0);
+  for (std::size_t next = 1; next < x.size(); ++next) {
+    partner = 0;
+    auto results = std::pair(sparse_jacobian(generic, x), sparse_jacobian(concrete, x));
+    partner = next;
+    CHECK(sparse_jacobian(generic, x, results.first).jacobian(0, next) == 2);
+    CHECK(sparse_jacobian(concrete, x, results.second).jacobian(0, next) == 2);
+  }
+}
+
+TEST_CASE("both arguments of min and max are in the pattern") {
+  const auto f = [](const auto& x) { return std::array{max(x[0], x[1]), std::min(x[1], x[2])}; };
+  const std::vector x{1.0, 2.0, 3.0};
+  CHECK(sparse_jacobian(f, x).jacobian.nonzeros() == 4);
+  CHECK(sparse_jacobian(f, x, fluxion::SparsePattern(2, 3, {{0, 1}, {1, 1}})).jacobian.nonzeros() == 4);
+}
+
+TEST_CASE("a supplied pattern holds through cancellation and on other threads, and a refill may start from its value") {
+  const auto f = []<class X>(const std::vector<X>& x) {
+    std::vector<X> y(2);
+    std::jthread([&] { y = {x[0] / hypot(x[0], x[1]), x[1] * x[1]}; }).join();
+    return y;
+  };
+  auto result = sparse_jacobian(f, std::vector{1.3, 1e-4}, fluxion::SparsePattern(2, 2, {{0, 0}, {0, 1}, {1, 1}}));
+  CHECK_FALSE(result.jacobian.pattern_grew());
+
+  const auto swapped = [](const auto& x) { return std::vector{x[0] < 3 ? 4 * x[0] : x[1], x[1] + 1}; };
+  auto again = sparse_jacobian(swapped, std::vector{1.0, 1.0});
+  CHECK(sparse_jacobian(swapped, again.value, again).value == std::vector{2.0, 3.0});
 }

@@ -27,16 +27,28 @@ template <class T> class Agreement {
   using S = Scalar<T>;
 
  public:
-  FLUXION_INLINE void compare(std::size_t output, const T& first, const T& now) {
+  FLUXION_CONDUIT void compare(std::size_t output, const T& first, const T& now) {
     if constexpr (shows_value<T>) {
       if (first != now) [[unlikely]]
         note(output, fluxion::primal(first), fluxion::primal(now));
     }
   }
 
+  template <class Now> FLUXION_CONDUIT void compare_all(std::span<const T> first, const Now& now) {
+    if constexpr (Binary32Or64<T>) {
+      using Bits = typename FloatBits<T>::Bits;
+      Bits changed = 0;
+      for (std::size_t i = 0; i < first.size(); ++i)
+        changed |= std::bit_cast<Bits>(first[i]) ^ std::bit_cast<Bits>(now(i));
+      if (changed == 0) [[likely]]
+        return;
+    }
+    for (std::size_t i = 0; i < first.size(); ++i) compare(i, first[i], now(i));
+  }
+
   // Throws unless they all agreed. A value may be small because large terms cancel in it, so the digits are counted
   // from the size of those: term(output, j) is a slope times its input, for j below `terms`.
-  template <class Term> FLUXION_INLINE void close(std::size_t terms, const Term& term) const {
+  template <class Term> FLUXION_CONDUIT void close(std::size_t terms, const Term& term) const {
     if constexpr (shows_value<T>) {
       if (!gaps_.empty()) [[unlikely]]
         judge(terms, term);

@@ -71,6 +71,20 @@ template <class P, class F, class H> FLUXION_CONDUIT auto call(F& f, const H& ho
   }
 }
 
+// Whether `call` has a way to pass F the holder.
+template <class P, class F, class H> consteval bool is_callable() {
+  if constexpr (requires(F& f, const H& holder) {
+                  requires !is_scalars<P>;
+                  f(Kind<P>::argument(holder));
+                }) {
+    return true;
+  } else {
+    return []<std::size_t... I>(std::index_sequence<I...> /*indices*/) {
+      return std::invocable<F&, decltype(at(std::declval<const H&>(), I))...>;
+    }(std::make_index_sequence<is_small<P> ? Kind<P>::extent : 0>{});
+  }
+}
+
 template <class X, class P, class F>
 using OutputOf = decltype(call<P>(std::declval<F&>(), std::declval<const Holder<X, P>&>()));
 

@@ -27,49 +27,56 @@ template <std::size_t Width, class T, class P> constexpr std::size_t chunk_width
 template <std::size_t Width, class F, class P, class T = Common<Element<P>>, std::size_t N = chunk_width<Width, T, P>()>
 using Chunked = Forward<F, T, P, N, Kind<P>::extent <= N>;
 
-// An expression's numbers should fit the registers. The narrower those are, the sooner a wide chunk pays.
+// Whether a call leaves the choice to the library, and has a function and a point that the tape can take.
+template <std::size_t Width, class F, class P>
+inline constexpr bool may_use_tape = Width == automatic && SimdElement<Common<Element<P>>> && !Concrete<F>;
+
+// An expression's numbers should fit the registers.
 inline constexpr std::size_t fewest_directions = 4;
 inline constexpr std::size_t medium_directions = register_bytes > 16 ? 12 : 8;
-inline constexpr std::size_t most_in_medium = 4 * medium_directions;
+
+// With more inputs than these, the tape is faster than forward chunks: for one output, and for several.
+template <bool OneOutput> inline constexpr std::size_t most_in_chunks = (OneOutput ? 2 : 4) * medium_directions;
+
+// A point of this size, known at compile time, is promised to need no heap, which the tape does.
 inline constexpr std::size_t most_without_heap = 64;
 
-// For a point that is not small: chunks of `Width` without the guard of products, or else wide ones that skip zeros.
-template <class F, class T, std::size_t Width> struct Unbounded {
-  using Tag = Level<std::decay_t<F>>;
-  using WideDual = Dual<T, 256, Wide<Tag>>;
-  using X = std::conditional_t<Width == automatic, WideDual, Dual<T, Width, Optimistic<Tag>>>;
+// For a point that is not small: chunks of `Width` without the guard of products, and if that was needed, with it.
+template <class F, class T, std::size_t Width, std::size_t MostInputs = Width> struct Unbounded {
+  using X = Dual<T, Width, Optimistic<Level<std::decay_t<F>>>>;
+  using Guarded = Dual<T, medium_directions, Level<std::decay_t<F>>>;
 
   template <Memory M, class Job, class P> static void run(const Job& job, F& f, const P& x) {
-    const Claim<WideDual> claim;
-    if constexpr (Width == automatic) {
-      job.template run<X, M>(f, x);
-    } else if constexpr (Width == fewest_directions) {
-      const Copy<P, Width> point(x);  // Its type says that one pass will do.
+    const Claim<Guarded> claim;
+    if constexpr (MostInputs == Width) {
+      const Copy<P, Width> point(x);  // Its capacity is known at compile time, so the loop over chunks is compiled out.
       if (needs_guard<X, M>(job, f, point)) [[unlikely]]
-        run_again<WideDual, M>(job, f, point);
-    } else if constexpr (Kind<P>::extent == dynamic) {
-      run_optimistically<X, WideDual, M, most_in_medium>(job, f, x);
+        run_again<Guarded, M>(job, f, point);
     } else {
-      run_optimistically<X, Dual<T, 1, Seldom<Tag>>, M, Kind<P>::extent>(job, f, x);
+      run_optimistically<X, Guarded, M, MostInputs>(job, f, x);
     }
   }
 };
 
-template <std::size_t Width, class F, class P>
-inline constexpr bool may_go_wide =
-    Width == automatic && SimdElement<Common<Element<P>>> && !Concrete<F> && !is_small<P>;
+// The forward chunks that stand in for the tape.
+template <class F, class P> using Fallbacks = Forward<F, Common<Element<P>>, P, medium_directions, false>;
 
-// Calls `use` with the driver that suits x.
-template <std::size_t Width, class F, class P, class Use> FLUXION_CONDUIT void with_chunks(const P& x, const Use& use) {
+// Calls in_chunks(driver) with the forward driver that suits x, or else on_tape(driver) with the one to fall back on.
+template <std::size_t Width, class F, class P, class InChunks, class OnTape>
+FLUXION_CONDUIT void with_mode(const P& x, const InChunks& in_chunks, const OnTape& on_tape) {
   using T = Common<Element<P>>;
-  if constexpr (may_go_wide<Width, F, P>) {
-    if constexpr (Kind<P>::extent == dynamic) {
-      if (length(x) <= fewest_directions) return use(Unbounded<F, T, fewest_directions>{});
-      if (length(x) <= most_in_medium) return use(Unbounded<F, T, medium_directions>{});
-    }
-    use(Unbounded<F, T, Kind<P>::extent <= most_without_heap ? medium_directions : automatic>{});
+  if constexpr (!may_use_tape<Width, F, P> || is_small<P>) {
+    in_chunks(Chunked<Width, F, P>{});
+  } else if constexpr (Kind<P>::extent <= most_without_heap) {
+    in_chunks(Unbounded<F, T, medium_directions, Kind<P>::extent>{});
   } else {
-    use(Chunked<Width, F, P>{});
+    if constexpr (Kind<P>::extent == dynamic) {
+      if (length(x) <= fewest_directions) return in_chunks(Unbounded<F, T, fewest_directions>{});
+      if (length(x) <= medium_directions) return in_chunks(Unbounded<F, T, medium_directions>{});
+      constexpr std::size_t most = most_in_chunks<Real<typename Fallbacks<F, P>::Output>>;
+      if (length(x) <= most) return in_chunks(Unbounded<F, T, medium_directions, most>{});
+    }
+    on_tape(Fallbacks<F, P>{});
   }
 }
 

@@ -102,7 +102,8 @@ struct Forward {
   using Output = OutputOf<X, P, F>;
   using Results = ResultsFor<P, Output>;
 
-  template <Memory M, class Job> FLUXION_CONDUIT static void run(const Job& job, F& f, const P& x) {
+  // The point is a P, or a copy of one.
+  template <Memory M, class Job, class Point> FLUXION_CONDUIT static void run(const Job& job, F& f, const Point& x) {
     using Narrow = typename NumberFor<F, T, Narrowest, Family>::type;
     const Claim<Narrow> claim;
     if constexpr (optimistic) {

@@ -4,7 +4,6 @@
 #include "derivative.hpp"
 #include "fluxion/numbers/second_order.hpp"
 #include "jacobian.hpp"
-#include "wide_hessian.hpp"
 
 namespace fluxion {
 namespace detail {
@@ -72,26 +71,66 @@ template <class Result> struct AllPairs {
   }
 };
 
+// With more inputs than these, second derivatives are faster on the tape.
+inline constexpr std::size_t most_pairs_forward = 8;
+
+// A function template that asks for SecondOrder by name keeps getting that.
+template <std::size_t Width, class F, class P> consteval bool takes_second_order_tape() {
+  if constexpr (may_use_tape<Width, F, P>) return is_callable<P, F, Holder<TapedFor<F, P, 2>, P>>();
+  return false;
+}
+
 template <std::size_t Width, class F, class P> struct SecondDerivatives {
   static constexpr std::size_t extent = Kind<P>::extent;
+  static constexpr bool taped = extent > most_pairs_forward&& takes_second_order_tape<Width, F, P>();
   static constexpr std::size_t usual = extent <= 16 && !Number<Element<P>> ? 16 : 8;
   static constexpr std::size_t widest = Width != automatic ? Width : usual;
   static constexpr std::size_t width = extent <= widest ? balanced(extent, widest) : widest;
 
-  using Driver = Forward<F, Common<Element<P>>, P, width, extent <= width, SecondOrders, 2>;
+  using Driver = Forward<F, Common<Element<P>>, P, width, extent <= width && !taped, SecondOrders, 2>;
   static_assert(Real<typename Driver::Output>, "fluxion: hessian needs a function that returns one number");
   using T = typename Driver::Primal;
   using Result = HessianResult<T, typename Driver::Results::template Vector<T, extent>,
                                typename Driver::Results::template Matrix<T, extent, extent>>;
 
   template <Memory M> FLUXION_CONDUIT static void fill(F& f, const P& x, Result& result) {
-    if constexpr (may_go_wide<Width, F, P>) {
-      if (length(x) > (extent == dynamic ? most_in_medium : most_without_heap))
-        return fill_wide_hessian<M, T>(f, x, result);
+    check_dense_size("Hessian", length(x), length(x), "hvp, or sparse_jacobian of the gradient");
+    if constexpr (taped) {
+      if (length(x) > most_pairs_forward) return on_tape<M>(f, x, result);
     }
-    Driver::template run<M>(AllPairs<Result>{&result}, f, x);
+    if constexpr (!taped || extent == dynamic) Driver::template run<M>(AllPairs<Result>{&result}, f, x);
+  }
+
+ private:
+  template <Memory M> static void on_tape(F& f, const P& x, Result& result) {
+    const auto sweep = [&](const TapeSweeps<2>& sweeps, const TapedOutputs<T>& outputs) {
+      result.value = outputs.values[0];
+      resize(result.gradient, sweeps.inputs());
+      resize(result.hessian, sweeps.inputs(), sweeps.inputs());
+      return sweep_hessian(sweeps, outputs.places[0], result.gradient.data(), strided(result.hessian));
+    };
+    run_on_tape<2, M>(f, x, sweep, [&](Fallback /*reason*/, const auto& point, const auto& /*checksum*/) {
+      Driver::template run<M>(AllPairs<Result>{&result}, f, point);
+    });
   }
 };
+
+// The Hessian times v in forward mode, as the Jacobian of the value and of the slope along v.
+template <std::size_t Width, class F, class P, class V, class Result>
+void forward_hvp(F& f, const P& x, const V& v, Result& result) {
+  const auto along = [&](const auto& point) {
+    const auto [value, slope] = jvp(f, point, v);
+    static_assert(Real<std::remove_const_t<decltype(value)>>, "fluxion: hvp needs a function that returns one number");
+    return std::array{value, slope};
+  };
+  const auto both = jacobian<Width>(along, x);
+  const auto rows = strided(both.jacobian);
+  result.value = both.value[0];
+  for (std::size_t j = 0; j < length(x); ++j) {
+    result.gradient.data()[j] = rows(0, j);
+    result.product.data()[j] = rows(1, j);
+  }
+}
 
 }  // namespace detail
 
@@ -117,24 +156,27 @@ HessianResult<T, V, M>& hessian(F&& f, const P& x, HessianResult<T, V, M>& earli
   return earlier;
 }
 
-/// The Hessian times v, for the cost of a few gradients.
+/// The Hessian times v, for a small multiple of the cost of the value.
 template <std::size_t Width = automatic, class F, Point P, Point V>
 [[nodiscard]] auto hvp(F&& f, const P& x, const V& v) {
-  const auto along = [&](const auto& point) {
-    const auto [value, slope] = jvp(f, point, v);
-    static_assert(Real<std::remove_const_t<decltype(value)>>, "fluxion: hvp needs a function that returns one number");
-    return std::array{value, slope};
-  };
-  const auto both = jacobian<Width>(along, x);
-  using T = detail::Element<decltype(both.value)>;
-  HvpResult<T, typename detail::Kind<P>::Results::template Vector<T, detail::Kind<P>::extent>> result;
-  result.value = both.value[0];
-  detail::resize(result.gradient, detail::length(x));
-  detail::resize(result.product, detail::length(x));
-  const auto rows = detail::strided(both.jacobian);
-  for (std::size_t j = 0; j < detail::length(x); ++j) {
-    result.gradient.data()[j] = rows(0, j);
-    result.product.data()[j] = rows(1, j);
+  using namespace detail;
+  using T = Common<Element<P>>;
+  check_direction_size(length(x), length(v));
+  HvpResult<T, typename Kind<P>::Results::template Vector<T, Kind<P>::extent>> result;
+  resize(result.gradient, length(x));
+  resize(result.product, length(x));
+  if constexpr (Kind<P>::extent > most_pairs_forward && Plain<Element<V>> && takes_second_order_tape<Width, F, P>()) {
+    const auto sweep = [&](const TapeSweeps<2>& sweeps, const TapedOutputs<T>& outputs) {
+      result.value = outputs.values[0];
+      const auto direction = [&](std::size_t j) { return static_cast<T>(at(v, j)); };
+      return sweep_hvp(sweeps, outputs.places[0], direction, result.gradient.data(), result.product.data());
+    };
+    run_on_tape<2, Memory::fresh>(f, x, sweep,
+                                  [&](Fallback /*reason*/, const auto& /*point*/, const auto& /*checksum*/) {
+                                    forward_hvp<medium_directions>(f, x, v, result);
+                                  });
+  } else {
+    forward_hvp<Width>(f, x, v, result);
   }
   return result;
 }

@@ -1,8 +1,8 @@
-// `gradient` and `jacobian`: every direction, a chunk at a time.
+// `gradient` and `jacobian`: every direction, by forward chunks or on the tape.
 #pragma once
 
 #include "chunks.hpp"
-#include "results.hpp"
+#include "reverse.hpp"
 
 namespace fluxion {
 namespace detail {
@@ -18,6 +18,7 @@ template <class T, class V> std::size_t rows_of(const GradientResult<T, V>& /*re
 
 template <class V, class M>
 FLUXION_CONDUIT void prepare(JacobianResult<V, M>& result, std::size_t rows, std::size_t columns) {
+  check_dense_size("Jacobian", rows, columns, "sparse_jacobian, or jvp");
   resize(result.value, rows);
   resize(result.jacobian, rows, columns);
 }
@@ -40,7 +41,8 @@ template <class X> FLUXION_CONDUIT void seed(X& constant, std::size_t direction)
 
 template <class Result> struct AllColumns {
   Result* result;
-  std::size_t begin = 0, end = dynamic;  // The columns to fill. Column 0 brings the value and sizes the result.
+  std::size_t begin = 0, end = dynamic;  // The columns to fill.
+  bool leads = true;                     // Whether its first pass sizes the result and brings the value.
 
   [[nodiscard]] auto values() const { return values_of(result->value); }
 
@@ -49,19 +51,21 @@ template <class Result> struct AllColumns {
     constexpr std::size_t width = X::directions;
     const std::size_t size = length(x);
     Strided<T> matrix = entries_of(*result);
-    std::size_t rows = begin == 0 ? 0 : rows_of(*result);
+    std::size_t rows = leads ? 0 : rows_of(*result);
 
     const auto pass = [&](const auto& inputs, std::size_t first, std::size_t count, const auto& compare)
                           FLUXION_CONDUIT_LAMBDA {
                             return with_outputs<P>(f, inputs, [&](const auto& outputs) FLUXION_CONDUIT_LAMBDA {
-                              if (first == 0) {
+                              const bool leading = most_entries<P> <= width || (leads && first == begin);
+                              if (leading) {
                                 rows = length(outputs);
                                 prepare(*result, rows, size);
                                 matrix = entries_of(*result);
                               }
                               check_same_outputs(rows, length(outputs));
+                              if (!leading) compare(outputs);
                               return each_output<X>(outputs, [&](std::size_t i, const X& y) FLUXION_CONDUIT_LAMBDA {
-                                if (first == 0) {
+                                if (leading) {
                                   entries(result->value)[i] = y.primal();
                                 } else {
                                   compare(i, y.primal());
@@ -72,7 +76,7 @@ template <class Result> struct AllColumns {
                             });
                           };
 
-    if constexpr (most_entries<P> <= width && !Algebra<X>::wide) {
+    if constexpr (most_entries<P> <= width) {
       const auto seeded = [&](std::size_t i) FLUXION_CONDUIT_LAMBDA {
         if constexpr (is_small<P>) {
           return X::variable(as_input<X>(at(x, i)).primal(), i);
@@ -83,7 +87,7 @@ template <class Result> struct AllColumns {
         }
       };
       return with_inputs<X, P, M>(size, seeded, [&](const auto& inputs) FLUXION_CONDUIT_LAMBDA {
-        return pass(inputs, 0, size, [](std::size_t /*i*/, const T& /*value*/) {});
+        return pass(inputs, 0, size, [](const auto& /*outputs*/) {});
       });
     } else {
       return with_inputs<X, P, M>(
@@ -95,21 +99,21 @@ template <class Result> struct AllColumns {
  private:
   // Only the chunk's own seeds are touched, so that a pass costs nothing for the inputs that it leaves alone.
   template <class X, class Inputs, class Pass> bool passes(Inputs& inputs, std::size_t stop, const Pass& pass) const {
-    [[maybe_unused]] const Pool::Audit audit;
     using T = typename X::Primal;
     Agreement<T> agreement;
-    const auto compare = [&](std::size_t i, const T& value)
-                             FLUXION_CONDUIT_LAMBDA { agreement.compare(i, entries(result->value)[i], value); };
+    const auto compare = [&](const auto& outputs) FLUXION_CONDUIT_LAMBDA {
+      agreement.compare_all(
+          values(), [&](std::size_t i) FLUXION_CONDUIT_LAMBDA { return as_output<X>(at(outputs, i)).primal(); });
+    };
     const std::size_t step = balanced(stop - begin, X::directions);
     for (std::size_t first = begin; first == 0 || first < stop; first += step) {
       const std::size_t left = stop - first;
       const std::size_t count = left < step ? left : step;
-      for (std::size_t k = count; k-- > 0;) seed(at(inputs, first + k), k);  // The longest buffer first.
+      for (std::size_t k = 0; k < count; ++k) seed(at(inputs, first + k), k);
       if (pass(inputs, first, count, compare)) return true;
-      if (count == left && !Algebra<X>::wide) break;
+      if (count == left) break;
       for (std::size_t j = first; j < first + count; ++j) at(inputs, j) = T(at(inputs, j).primal());
     }
-    if constexpr (Algebra<X>::wide) audit.close();
     agreement.close(stop - begin, [&](std::size_t i, std::size_t j) {
       return T(entries_of(*result)(i, begin + j) * at(inputs, begin + j).primal());
     });
@@ -134,10 +138,55 @@ template <class Driver, class P> struct JacobianOf {
 template <std::size_t Width, class F, class P> using GradientFor = typename GradientOf<Chunked<Width, F, P>, P>::type;
 template <std::size_t Width, class F, class P> using JacobianFor = typename JacobianOf<Chunked<Width, F, P>, P>::type;
 
+// Forward mode for the columns in which the tape gave something that is not finite, a chunk at a time.
+template <class Driver, Memory M, class F, class P, class Result>
+void redo_columns(F& f, const P& x, Result& result, const Checksum<typename Driver::Primal>& checksum) {
+  using X = typename Driver::X;
+  const auto is_finite = [&](std::size_t j) {
+    for (std::size_t i = 0; i < rows_of(result); ++i) {
+      if (!finite_bits(entries_of(result)(i, j))) return false;
+    }
+    return true;
+  };
+  std::vector<std::size_t> starts;
+  for (std::size_t j = 0; j < length(x); ++j) {
+    if (!is_finite(j) && (starts.empty() || j >= starts.back() + X::directions)) starts.push_back(j);
+  }
+  // Where the value itself has no meaning, as after too long a step, its derivatives are not worth a pass for each
+  // chunk.
+  constexpr std::size_t most_in_vain = 128;
+  if (starts.size() > most_in_vain && rows_of(result) == 1 && !finite_bits(entries(result.value)[0])) return;
+
+  const Claim<X> claim;
+  for (const std::size_t first : starts) {
+    const AllColumns<Result> job{&result, first, first + X::directions, first == starts.front()};
+    job.leads ? run_after<X, M>(checksum, job, f, x) : static_cast<void>(job.template run<X, M>(f, x));
+  }
+}
+
+// `all_columns(driver, point)` does the whole job in forward mode.
+template <std::size_t Width, Memory M, class F, class P, class Result, class AllForward>
+FLUXION_CONDUIT void fill_columns(F& f, const P& x, Result& result, const AllForward& all_columns) {
+  const auto on_tape = [&]<class Driver>(Driver driver) {
+    const auto sweep = [&](const TapeSweeps<1>& sweeps, const auto& outputs) {
+      prepare(result, outputs.values.size(), sweeps.inputs());
+      std::ranges::copy(outputs.values, entries(result.value));
+      if (outputs.places.size() == 1) return sweep_gradient(sweeps, outputs.places[0], entries_of(result).data);
+      return sweep_jacobian(sweeps, outputs.places, entries_of(result));
+    };
+    run_on_tape<1, M>(f, x, sweep, [&](Fallback reason, const auto& point, const auto& checksum) {
+      if (reason == Fallback::not_finite) return redo_columns<Driver, M>(f, point, result, *checksum);
+      all_columns(driver, point);
+    });
+  };
+  with_mode<Width, F>(x, [&](auto driver) FLUXION_CONDUIT_LAMBDA { all_columns(driver, x); }, on_tape);
+}
+
 template <std::size_t Width, Memory M, class F, class P, class Result>
 FLUXION_CONDUIT void fill_columns(F& f, const P& x, Result& result) {
-  with_chunks<Width, F>(x, [&]<class Driver>(Driver /*driver*/)
-                               FLUXION_CONDUIT_LAMBDA { Driver::template run<M>(AllColumns<Result>{&result}, f, x); });
+  fill_columns<Width, M>(f, x, result, [&]<class Driver>(Driver /*driver*/, const auto& point) FLUXION_CONDUIT_LAMBDA {
+    Driver::template run<M>(AllColumns<Result>{&result}, f, point);
+  });
 }
 
 }  // namespace detail

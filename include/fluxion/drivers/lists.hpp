@@ -2,6 +2,7 @@
 #pragma once
 
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include "fluxion/numbers/errors.hpp"
@@ -40,6 +41,21 @@ struct Lists {
 
   friend bool operator==(const Lists&, const Lists&) = default;
 };
+
+// List by list, the entries of either. They are all below `count`.
+inline Lists united(const Lists& a, const Lists& b, std::size_t count) {
+  Lists both;
+  std::vector<std::size_t> seen_in(count);  // The last list + 1 that had the entry.
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    for (const Lists* lists : {&a, &b}) {
+      for (std::size_t k = lists->start(i); k < lists->start(i + 1); ++k) {
+        if (std::exchange(seen_in[lists->entry(k)], i + 1) != i + 1) both.entries.push_back(lists->entries[k]);
+      }
+    }
+    both.end_list();
+  }
+  return both;
+}
 
 // A list of one colour for each column: greedily, the lowest that no column in any of its rows has.
 inline Lists colouring(const Lists& by_row, const Lists& by_column) {

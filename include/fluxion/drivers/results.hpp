@@ -1,6 +1,8 @@
 // What the drivers return: aggregates that suit structured bindings.
 #pragma once
 
+#include <cstdint>
+
 #include "matrix.hpp"
 
 namespace fluxion {
@@ -55,6 +57,14 @@ template <class V> auto values_of(const V& value) {
 template <class M> FLUXION_CONDUIT void resize(M& matrix, std::size_t rows, std::size_t columns) {
   using Index = decltype(matrix.rows());
   matrix.resize(static_cast<Index>(rows), static_cast<Index>(columns));
+}
+
+FLUXION_CONDUIT void check_dense_size(const char* matrix, std::size_t rows, std::size_t columns, const char* instead) {
+  constexpr std::uint64_t most_entries = std::uint64_t{1} << 32U;
+  if ((rows | columns) >> 16U != 0 && columns != 0 && rows > most_entries / columns) [[unlikely]] {
+    fail<std::length_error>("a dense ", matrix, " of ", rows, " by ", columns,
+                            " is over the limit of 2^32 entries. Use ", instead);
+  }
 }
 
 // A matrix's entries, in whichever order it stores them.

@@ -91,10 +91,14 @@ template <Real T> class SparseMatrix : public SparsePattern {
   /// In the order of `row_indices`.
   [[nodiscard]] std::span<const T> values() const { return values_; }
 
+  /// Whether the call that filled it found a new pattern or added entries, so that a solver must analyse it again.
+  [[nodiscard]] bool pattern_grew() const { return grew_; }
+
  private:
   friend struct detail::SparseAccess;
 
   std::vector<T> values_;
+  bool grew_ = false;
 };
 
 struct detail::SparseAccess {
@@ -103,9 +107,16 @@ struct detail::SparseAccess {
   static const std::vector<int>& colour_of(const SparsePattern& pattern) { return pattern.colour_of_; }
   template <class T> static std::vector<T>& values(SparseMatrix<T>& matrix) { return matrix.values_; }
 
-  template <class T> static void assign(SparseMatrix<T>& matrix, const Lists& by_row, std::size_t columns) {
+  template <class T> static void note_unchanged(SparseMatrix<T>& matrix) { matrix.grew_ = false; }
+
+  // Adds the entries `by_row` to the pattern. One of another shape is replaced.
+  template <class T> static void grow(SparseMatrix<T>& matrix, Lists by_row, std::size_t columns) {
+    const bool same_shape = matrix.rows() == by_row.size() && matrix.cols() == columns;
+    const std::size_t before = matrix.nonzeros();
+    if (same_shape) by_row = united(by_row, matrix.by_column_.transposed(matrix.rows()), columns);
     matrix.assign(by_row, columns);
     matrix.values_.resize(matrix.nonzeros());
+    matrix.grew_ = !same_shape || matrix.nonzeros() > before;
   }
 };
 

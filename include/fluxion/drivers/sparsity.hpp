@@ -1,4 +1,4 @@
-// Finds a function's sparsity pattern, and checks that one still holds.
+// Finds a function's sparsity pattern.
 #pragma once
 
 #include "fluxion/numbers/dependence.hpp"
@@ -56,52 +56,5 @@ template <class T, Concrete F, class P> Lists detect(F& f, const P& x) {
       });
   return by_column.transposed(rows);
 }
-
-// Holds a pattern to account. The Jacobian times random weights, as one more direction, must be what the stored
-// entries give; and a row must not move in a colour that has no entry in it.
-template <class T> class PatternCheck {
-  using S = Scalar<T>;
-
- public:
-  bool holds = true;
-
-  explicit PatternCheck(std::size_t rows) : rows_(rows) {}
-
-  // From 1 to 2, scaled up for a large input, whose small derivative would otherwise hide among the others.
-  static S weight(std::size_t j, const S& coordinate) {
-    using std::abs;
-    std::uint64_t bits = (j + 1) * 0x9e3779b97f4a7c15U;
-    bits = (bits ^ bits >> 31U) * 0xbf58476d1ce4e5b9U;
-    const auto random = static_cast<S>(1 + static_cast<double>(static_cast<std::int64_t>(bits >> 12U)) * 0x1p-52);
-    return abs(coordinate) > 1 ? S(random * abs(coordinate)) : random;
-  }
-
-  void count(std::size_t i, std::size_t direction, const T& entry, const S& weight) {
-    using std::abs;
-    const S term = fluxion::primal(entry) * weight;
-    rows_[i].sum += term;
-    rows_[i].size += abs(term);
-    rows_[i].directions |= std::uint64_t{1} << direction % 64;
-  }
-
-  // The weights are in the direction after the `colours` of the last pass.
-  template <class X> void close(std::size_t i, const X& y, std::size_t colours, bool last) {
-    using std::abs;
-    Row& row = rows_[i];
-    for (std::size_t k = 0; k < colours; ++k) holds &= (row.directions >> k % 64 & 1U) != 0 || is_zero(y.tangent(k));
-    row.directions = 0;
-    if (last)
-      holds &=
-          abs(fluxion::primal(y.tangent(colours)) - row.sum) <= 32 * std::numeric_limits<S>::epsilon() * row.size &&
-          all_finite(row.size);
-  }
-
- private:
-  struct Row {
-    S sum{}, size{};
-    std::uint64_t directions = 0;
-  };
-  std::vector<Row> rows_;
-};
 
 }  // namespace fluxion::detail

@@ -19,6 +19,11 @@ namespace detail {
 
 struct OneThread {};
 
+inline void check_count(Threads threads) {
+  if (threads.count < 1 || threads.count > 4096)
+    fail<std::invalid_argument>("the number of threads must be from 1 to 4096, not ", threads.count);
+}
+
 // The settings that decide a thread's arithmetic in T: rounding, traps, and a precision that is set at run time.
 template <class T> class Arithmetic {
   static constexpr bool has_precision = requires { T::thread_default_precision(); } && !FixedDigits<T>;
@@ -61,8 +66,7 @@ void each_piece(OneThread /*threads*/, std::size_t count, const Work& work, cons
 template <class T, class State, class Work, class Finish>
 void each_piece(Threads threads, [[maybe_unused]] std::size_t count, [[maybe_unused]] const Work& work,
                 [[maybe_unused]] const Finish& finish) {
-  if (threads.count < 1 || threads.count > 4096)
-    fail<std::invalid_argument>("the number of threads must be from 1 to 4096, not ", threads.count);
+  check_count(threads);
 #ifdef _OPENMP
   std::exception_ptr first_error;  // That of the first piece, as from a plain loop.
   std::atomic<bool> failed = false;
@@ -107,37 +111,40 @@ template <class Driver, class F, class P, class Result>
 void share_columns(F& f, const P& x, Result& result, Threads threads) {
   constexpr Memory M = Memory::fresh;
   const std::size_t size = length(x);
-  constexpr std::size_t widest = Algebra<typename Driver::X>::wide ? 8 : Driver::X::directions;
-  const std::size_t step = balanced(size, widest);
+  const std::size_t step = balanced(size, Driver::X::directions);
   const std::size_t rest = size == 0 ? 0 : (size - 1) / step;
   const std::size_t runs = std::min(rest, static_cast<std::size_t>(threads.count));
   Driver::template run<M>(AllColumns<Result>{&result, 0, rest == 0 ? dynamic : step}, f, x);
   const auto run = [&](std::size_t k) {
     Driver::template run<M>(
-        AllColumns<Result>{&result, step * (1 + rest * k / runs), step * (1 + rest * (k + 1) / runs)}, f, x);
+        AllColumns<Result>{&result, step * (1 + rest * k / runs), step * (1 + rest * (k + 1) / runs), false}, f, x);
   };
   each_piece<Element<P>>(threads, runs, run);
+}
+
+template <std::size_t Width, class Result, class F, class P>
+Result columns_on_threads(F& f, const P& x, Threads threads) {
+  check_count(threads);
+  Result result;
+  fill_columns<Width, Memory::fresh>(f, x, result, [&]<class Driver>(Driver /*driver*/, const auto& point) {
+    share_columns<Driver>(f, point, result, threads);
+  });
+  return result;
 }
 
 }  // namespace detail
 
 namespace drivers {
 
-/// The chunks of one large gradient, on several threads.
+/// The forward chunks of one large gradient, on several threads. The tape needs only one.
 template <std::size_t Width = automatic, class F, Point P>
 [[nodiscard]] auto gradient(F&& f, const P& x, Threads threads) {
-  detail::GradientFor<Width, F, P> result;
-  detail::with_chunks<Width, F>(
-      x, [&]<class Driver>(Driver /*driver*/) { detail::share_columns<Driver>(f, x, result, threads); });
-  return result;
+  return detail::columns_on_threads<Width, detail::GradientFor<Width, F, P>>(f, x, threads);
 }
 
 template <std::size_t Width = automatic, class F, Point P>
 [[nodiscard]] auto jacobian(F&& f, const P& x, Threads threads) {
-  detail::JacobianFor<Width, F, P> result;
-  detail::with_chunks<Width, F>(
-      x, [&]<class Driver>(Driver /*driver*/) { detail::share_columns<Driver>(f, x, result, threads); });
-  return result;
+  return detail::columns_on_threads<Width, detail::JacobianFor<Width, F, P>>(f, x, threads);
 }
 
 }  // namespace drivers

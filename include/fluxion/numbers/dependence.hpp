@@ -72,6 +72,9 @@ template <class T, std::size_t N, class Tag> struct Algebra<Dependence<T, N, Tag
     return X(chain(rule, below<X>(args)...), set);
   }
 
+  // The argument that `min` or `max` passes on depends on the other too.
+  static X selected(const X& chosen, const X& other) { return X(chosen.primal(), unite(chosen, other)); }
+
   // A solver takes numbers apart and assembles others from the parts. Each of those depends on all that it took apart.
   static constexpr std::size_t size = 1;
   static constexpr int order = 1;

@@ -4,12 +4,17 @@
 #include <utility>
 
 #include "errors.hpp"
-#include "wide_tangents.hpp"
+#include "tangents.hpp"
 
 namespace fluxion {
 
 namespace detail {
 template <class T, std::size_t N, class Tag> struct DualAlgebra;
+
+// How a dual holds its tangents. A driver's tag may ask for another way.
+template <class T, std::size_t N, class Tag> struct Storage {
+  using type = Tangents<T, N>;
+};
 
 // Entry i of a std::array. Its own members are host functions, which device code can use only in a constant expression.
 #ifdef __CUDACC__

@@ -16,15 +16,11 @@ template <class Tag> struct Optimistic;
 template <class Tag> inline constexpr bool is_optimistic = false;
 template <class Tag> inline constexpr bool is_optimistic<Optimistic<Tag>> = true;
 
-template <class Tangents>
-concept KnowsIfLive = requires(const Tangents& tangents) { tangents.is_live(); };
-
 template <class T, std::size_t N, class Tag> struct DualAlgebra {
   using X = Dual<T, N, Tag>;
   using Tangents = typename X::Tangents;
 
   static constexpr bool optimistic = is_optimistic<Tag>;
-  static constexpr bool wide = KnowsIfLive<Tangents>;
 
   // In hardware one test of a slope is cheaper than a test of each tangent. In other types a product costs so much
   // more than a test that skipping each zero is the faster way as well as the safe one.
@@ -37,15 +33,6 @@ template <class T, std::size_t N, class Tag> struct DualAlgebra {
   }
   template <class C> FLUXION_INLINE static constexpr X add(const X& a, const C& b) {
     return X(a.tangents_.copy(), a.primal_ + b);
-  }
-
-  // In place, so that a long sum is not copied for each constant term.
-  FLUXION_INLINE static constexpr X& add_to(X& a, const X& b)
-    requires KnowsIfLive<Tangents>
-  {
-    a.primal_ += b.primal_;
-    a.tangents_ += b.tangents_;
-    return a;
   }
 
   FLUXION_INLINE static constexpr X subtract(const X& a, const X& b) {
@@ -61,7 +48,6 @@ template <class T, std::size_t N, class Tag> struct DualAlgebra {
   // d(a b) = b da + a db
   FLUXION_INLINE static constexpr X multiply(const X& a, const X& b) {
     T v = a.primal_ * b.primal_;
-    if (idle(a, b)) return v;
     if constexpr (tests_slope) {
       if (optimistic || finite_bits(v)) [[likely]]
         return unguarded_product(a, b);
@@ -69,7 +55,6 @@ template <class T, std::size_t N, class Tag> struct DualAlgebra {
     return X(a.tangents_.times_any(b.primal_) + b.tangents_.times_any(a.primal_), static_cast<T&&>(v));
   }
   template <class C> FLUXION_INLINE static constexpr X multiply(const X& a, const C& b) {
-    if (idle(a)) return T(a.primal_ * b);
     return X(scaled(a.tangents_, b), a.primal_ * b);
   }
 
@@ -85,7 +70,6 @@ template <class T, std::size_t N, class Tag> struct DualAlgebra {
   // d(a / b) = (da - v db) / b, which has no b^2 to overflow. The primal is a true division: 49 * (1/49) is not 1.
   FLUXION_INLINE static constexpr X divide(const X& a, const X& b) {
     T v = a.primal_ / b.primal_;
-    if (idle(a, b)) return v;
     if constexpr (std::floating_point<T>) {
       if (invertible_bits(b.primal_) && (optimistic || finite_bits(v))) [[likely]]
         return X(Tangents::scaled_difference(a.tangents_, b.tangents_, v, 1 / b.primal_), v);
@@ -96,19 +80,16 @@ template <class T, std::size_t N, class Tag> struct DualAlgebra {
     }
   }
   template <class C> FLUXION_INLINE static constexpr X divide(const X& a, const C& b) {
-    if (idle(a)) return T(a.primal_ / b);
     return X(divided(a.tangents_, b), a.primal_ / b);
   }
   template <class C> FLUXION_INLINE static constexpr X divide(const C& a, const X& b) {
     T v = a / b.primal_;
-    if (idle(b)) return v;
     Tangents tangents = divided(multiplied(b.tangents_, T(-v)), b.primal_);
     return X(static_cast<Tangents&&>(tangents), static_cast<T&&>(v));
   }
 
   // df = sum of slope_i d(arg_i), over the arguments that are duals of this level.
   template <class R, class... Args> FLUXION_INLINE static constexpr X apply(const R& rule, const Args&... args) {
-    if (idle(args...)) return T(chain(rule, below<X>(args)...));
     if constexpr (Plain<T> && requires { rule.value_and_slope(below<X>(args)...); }) {
       const auto [v, s] = rule.value_and_slope(below<X>(args)...);
       return X(scaled(args.tangents_..., s), v);
@@ -140,15 +121,7 @@ template <class T, std::size_t N, class Tag> struct DualAlgebra {
   FLUXION_INLINE static constexpr X on_primal(const X& x, const T& primal) { return X(x.tangents_.copy(), primal); }
   FLUXION_INLINE static constexpr X copy(const X& x) { return on_primal(x, x.primal_); }
   FLUXION_INLINE static constexpr const Tangents& tangents(const X& x) { return x.tangents_; }
-
-  // Whether the operands' storage knows them all to be constants.
-  template <class... Args> FLUXION_INLINE static constexpr bool idle([[maybe_unused]] const Args&... args) {
-    if constexpr (wide) {
-      return (is_live(args) | ...) == 0;
-    } else {
-      return false;
-    }
-  }
+  FLUXION_INLINE static constexpr Tangents& tangents(X& x) { return x.tangents_; }
 
   template <class Vector, class S>
   FLUXION_INLINE static constexpr Vector divided(const Vector& tangents, const S& divisor) {
@@ -162,11 +135,6 @@ template <class T, std::size_t N, class Tag> struct DualAlgebra {
   }
 
  private:
-  template <class U> FLUXION_INLINE static constexpr int is_live([[maybe_unused]] const U& u) {
-    if constexpr (std::same_as<U, X>) return u.tangents_.is_live() ? 1 : 0;
-    return 0;
-  }
-
   template <class S> FLUXION_INLINE static constexpr Tangents scaled(const Tangents& tangents, const S& slope) {
     if constexpr (tests_slope) {
       if (finite_bits(slope)) [[likely]]

@@ -49,20 +49,8 @@ template <class U, class X>
 concept OperandOf = Number<X> && (Number<U> || ConstantOf<U, X>);
 
 // Each builds the whole result first, so `x *= x` is right.
-template <Number X, OperandOf<X> U> FLUXION_INLINE constexpr X& operator+=(X& x, const U& u) {
-  if constexpr (requires { detail::Algebra<X>::add_to(x, u); }) {
-    return detail::Algebra<X>::add_to(x, u);
-  } else {
-    return x = x + u;
-  }
-}
-template <Number X, OperandOf<X> U> FLUXION_INLINE constexpr X& operator-=(X& x, const U& u) {
-  if constexpr (requires { detail::Algebra<X>::add_to(x, u); }) {
-    return detail::Algebra<X>::add_to(x, -X(u));
-  } else {
-    return x = x - u;
-  }
-}
+template <Number X, OperandOf<X> U> FLUXION_INLINE constexpr X& operator+=(X& x, const U& u) { return x = x + u; }
+template <Number X, OperandOf<X> U> FLUXION_INLINE constexpr X& operator-=(X& x, const U& u) { return x = x - u; }
 template <Number X, OperandOf<X> U> FLUXION_INLINE constexpr X& operator*=(X& x, const U& u) { return x = x * u; }
 template <Number X, OperandOf<X> U> FLUXION_INLINE constexpr X& operator/=(X& x, const U& u) { return x = x / u; }
 

@@ -142,6 +142,14 @@ template <class T, std::size_t N, class Tag> struct SecondOrderAlgebra {
     return x;
   }
 
+  // A number that moves in one direction alone.
+  FLUXION_INLINE static X along(std::size_t direction, const T& primal, const T& slope, const T& curvature) {
+    X x(primal);
+    x.set_tangent(direction, slope);
+    x.hessian_.set(Triangle::index(direction, direction), curvature);
+    return x;
+  }
+
   // NaN if any derivative is.
   FLUXION_INLINE static T total(const X& x) { return gradient(x.first_).total() + x.hessian_.total(); }
 

@@ -7,11 +7,24 @@
 namespace fluxion {
 namespace detail {
 
+template <class X>
+concept TracksBothSides = Number<X> && requires(const X& x) { Algebra<X>::selected(x, x); };
+
+template <class Condition, class A, class B>
+FLUXION_INLINE constexpr Common<A, B> selected(const Condition& condition, const A& a, const B& b) {
+  using X = Common<A, B>;
+  if constexpr (TracksBothSides<X>) {
+    return condition ? Algebra<X>::selected(as<X>(a), as<X>(b)) : Algebra<X>::selected(as<X>(b), as<X>(a));
+  } else {
+    return choose(condition, a, b);
+  }
+}
+
 template <class A, class B> FLUXION_INLINE constexpr Common<A, B> smaller(const A& a, const B& b) {
-  return choose(condition<Less>(b, a), b, a);
+  return selected(condition<Less>(b, a), b, a);
 }
 template <class A, class B> FLUXION_INLINE constexpr Common<A, B> larger(const A& a, const B& b) {
-  return choose(condition<Less>(a, b), b, a);
+  return selected(condition<Less>(a, b), b, a);
 }
 template <class X, class Low, class High>
 FLUXION_INLINE constexpr Common<X, Low, High> clamped(const X& x, const Low& low, const High& high) {
@@ -20,10 +33,10 @@ FLUXION_INLINE constexpr Common<X, Low, High> clamped(const X& x, const Low& low
 
 // These two prefer a number to a NaN.
 template <class A, class B> FLUXION_INLINE constexpr Common<A, B> smaller_number(const A& a, const B& b) {
-  return choose(either(condition<QuietLess>(b, a), condition<IsNan>(as<Common<A, B>>(a))), b, a);
+  return selected(either(condition<QuietLess>(b, a), condition<IsNan>(as<Common<A, B>>(a))), b, a);
 }
 template <class A, class B> FLUXION_INLINE constexpr Common<A, B> larger_number(const A& a, const B& b) {
-  return choose(either(condition<QuietLess>(a, b), condition<IsNan>(as<Common<A, B>>(a))), b, a);
+  return selected(either(condition<QuietLess>(a, b), condition<IsNan>(as<Common<A, B>>(a))), b, a);
 }
 
 template <class A, class B> FLUXION_INLINE constexpr Common<A, B> positive_difference(const A& a, const B& b) {
@@ -32,7 +45,8 @@ template <class A, class B> FLUXION_INLINE constexpr Common<A, B> positive_diffe
 
 // A number that keeps both sides of a selection, where an `if` would commit it to one.
 template <class X>
-concept Selecting = Number<X> && !std::same_as<decltype(condition<Less>(std::declval<X>(), std::declval<X>())), bool>;
+concept Selecting = TracksBothSides<X> ||
+                    (Number<X> && !std::same_as<decltype(condition<Less>(std::declval<X>(), std::declval<X>())), bool>);
 
 }  // namespace detail
 

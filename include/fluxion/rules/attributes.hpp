@@ -9,6 +9,8 @@
 
 #if !FLUXION_SIMD
 #define FLUXION_TARGET scalar_target
+#elif defined(__AVX512F__)
+#define FLUXION_TARGET vector64_target
 #elif defined(__AVX__)
 #define FLUXION_TARGET vector32_target
 #else

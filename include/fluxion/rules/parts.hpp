@@ -16,11 +16,12 @@ template <class X, class Visit> FLUXION_INLINE constexpr void each_derivative(co
 // For a test that a zero passes.
 template <class X, class Test>
 FLUXION_INLINE constexpr bool and_each_derivative(bool all, const X& x, const Test& test) {
-  if constexpr (requires { Algebra<X>::idle(x); }) {
-    if (Algebra<X>::idle(x)) return all;
+  if constexpr (requires { Algebra<X>::each_derivative_passes(x, test); }) {
+    return all && Algebra<X>::each_derivative_passes(x, test);
+  } else {
+    for (std::size_t i = 0; all && i < Algebra<X>::size; ++i) all = test(Algebra<X>::derivative(x, i));
+    return all;
   }
-  for (std::size_t i = 0; all && i < Algebra<X>::size; ++i) all = test(Algebra<X>::derivative(x, i));
-  return all;
 }
 
 template <class X> FLUXION_INLINE constexpr auto every_part_is_zero(const X& x) {

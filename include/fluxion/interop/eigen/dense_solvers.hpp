@@ -20,9 +20,53 @@ concept Hooked = Planar<M> && !is_unhooked<M>;
 
 template <class M> using Own = Unhooked<Like<typename M::Scalar, M>>;
 
-template <template <class, int> class Solver, class M, int UpLo>
-class Cholesky : public FactorisingSolver<Solver<M, UpLo>, M, Solver<PlainOf<M>, UpLo>, Solution::exact,
-                                          Solver<Own<M>, UpLo>, UpLo> {
+// Eigen's own LLT, with a factor that was found in another way.
+template <class M, int UpLo> struct GivenCholesky : Eigen::LLT<Own<M>, UpLo> {
+  using Eigen::LLT<Own<M>, UpLo>::LLT;
+
+  void assign(const Eigen::MatrixX<typename M::Scalar>& packed) {
+    this->m_matrix = packed;
+    this->m_isInitialized = true;
+    this->m_info = Eigen::Success;
+  }
+};
+
+// The factor of a = L L', from that of its primals, in matrix operations. Each step adds L half(L^-1 (a - L L') L^-T),
+// where `half` takes the lower triangle with half the diagonal.
+template <class X>
+Eigen::MatrixX<X> taped_cholesky(const Eigen::MatrixX<X>& a, const Eigen::MatrixX<Scalar<X>>& primal) {
+  using Dense = Eigen::MatrixX<Scalar<X>>;
+  const Eigen::Index n = a.rows();
+  const auto factor = std::make_shared<const Dense>(primal);
+  const auto half = [](Dense m) {
+    m.diagonal() /= 2;
+    return Dense(m.template triangularView<Eigen::Lower>());
+  };
+  const auto step = [=](const Dense& change) {
+    const auto l = factor->template triangularView<Eigen::Lower>();
+    Dense m = l.solve(change.reshaped(n, n).eval());
+    l.transpose().template solveInPlace<Eigen::OnTheRight>(m);
+    return Dense(Dense(l * half(m)).reshaped(n * n, 1));
+  };
+  const auto transposed = [=](const Dense& adjoints) {
+    const auto l = factor->template triangularView<Eigen::Lower>();
+    Dense m = l.transpose().solve(half(l.transpose() * adjoints.reshaped(n, n).eval()));
+    l.template solveInPlace<Eigen::OnTheRight>(m);
+    return Dense(m.reshaped(n * n, 1));
+  };
+  Eigen::MatrixX<X> l = primal.template cast<X>();
+  for (int order = 0; order < Parts<X>::order; ++order) {
+    Eigen::MatrixX<X> residual = a;
+    if (order > 0) residual -= l * l.transpose();  // Until then it is a constant.
+    residual.resize(n * n, 1);
+    l.template triangularView<Eigen::Lower>() += taped_map(step, transposed, residual, n * n).reshaped(n, n);
+  }
+  return l;
+}
+
+template <template <class, int> class Solver, class M, int UpLo, class Factors = Solver<Own<M>, UpLo>>
+class Cholesky
+    : public FactorisingSolver<Solver<M, UpLo>, M, Solver<PlainOf<M>, UpLo>, Solution::exact, Factors, UpLo> {
  public:
   using Cholesky::FactorisingSolver::FactorisingSolver;
 
@@ -40,7 +84,7 @@ class Cholesky : public FactorisingSolver<Solver<M, UpLo>, M, Solver<PlainOf<M>,
     return this->compute((this->matrix_ + sigma * v * v.transpose()).eval());
   }
 
-  [[nodiscard]] auto factorise() const { return Solver<Own<M>, UpLo>(this->matrix_); }
+  [[nodiscard]] auto factorise() const { return Factors(this->matrix_); }
 };
 
 // Eigen's own LU, which at a zero pivot stops eliminating, and would lose derivatives of the determinant.
@@ -133,11 +177,26 @@ class FullPivLU<FLUXION_PIVOTED(M)>
 
 template <class M, int UpLo>
   requires fluxion::detail::Hooked<M>
-class LLT<M, UpLo> : public fluxion::detail::Cholesky<Eigen::LLT, M, UpLo> {
+class LLT<M, UpLo> : public fluxion::detail::Cholesky<Eigen::LLT, M, UpLo, fluxion::detail::GivenCholesky<M, UpLo>> {
  public:
   using LLT::Cholesky::Cholesky;
 
   [[nodiscard]] const auto& matrixLLT() const { return this->factors().matrixLLT(); }
+
+  [[nodiscard]] auto factorise() const {
+    using X = typename M::Scalar;
+    if constexpr (fluxion::detail::is_taped<X>) {
+      if (this->rows() > 16 && this->info() == Success && fluxion::detail::pays_as_one<X>(this->matrix_.size())) {
+        const MatrixX<X> l = fluxion::detail::taped_cholesky<X>(this->matrix_, this->plain().matrixL());
+        MatrixX<X> packed = this->matrix_;
+        packed.template triangularView<UpLo>() = UpLo == Lower ? l : MatrixX<X>(l.transpose());
+        fluxion::detail::GivenCholesky<M, UpLo> factors;
+        factors.assign(packed);
+        return factors;
+      }
+    }
+    return LLT::Cholesky::factorise();
+  }
 
   template <class Plain, class B> static void substitute(const Plain& llt, B& b) {
     fluxion::detail::substitute<Lower>(llt.matrixL().nestedExpression(), b);

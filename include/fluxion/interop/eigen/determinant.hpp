@@ -1,7 +1,9 @@
 // A determinant whose derivatives are right at singular matrices too.
 #pragma once
 
-#include "planes.hpp"
+#include <optional>
+
+#include "products.hpp"
 
 namespace fluxion::detail {
 
@@ -17,10 +19,32 @@ template <class X> X division_free_determinant(const Eigen::MatrixX<X>& a) {
   return n % 2 == 0 ? X(-f(0, 0)) : f(0, 0);
 }
 
+// det(A + E) = det A exp(tr M - tr M^2 / 2 + ...) with M = A^-1 E, where A is the primals. Empty near a singular
+// matrix.
+template <class X> std::optional<X> taped_determinant(const Eigen::MatrixX<X>& a) {
+  using S = Scalar<X>;
+  const Eigen::PartialPivLU<Eigen::MatrixX<S>> lu(primals(a));
+  // The first derivative, det A times A^-1, stays accurate much closer to a singular matrix than the second does.
+  const S least =
+      Parts<X>::order == 1 ? std::numeric_limits<S>::epsilon() : std::cbrt(std::numeric_limits<S>::epsilon());
+  if (!normal_bits(lu.determinant()) || !(lu.rcond() > least)) return std::nullopt;
+  const Eigen::MatrixX<S> inverse = lu.inverse();
+  const Eigen::MatrixX<X> change = variations(a);
+  X exponent = inverse.transpose().cwiseProduct(change).sum();
+  if constexpr (Parts<X>::order == 2) {
+    const Eigen::MatrixX<X> m = inverse * change;
+    exponent -= m.cwiseProduct(m.transpose()).sum() / 2;
+  }
+  return lu.determinant() * exp(exponent);
+}
+
 // Eliminates with full pivoting until what is left is small enough, in its primals, to matter to a derivative.
 template <class X> X determinant(Eigen::MatrixX<X> a) {
   using S = Scalar<X>;
   using std::sqrt;
+  if constexpr (is_taped<X>) {
+    if (const auto whole = pays_as_one<X>(a.size() * a.rows() / 3) ? taped_determinant(a) : std::nullopt) return *whole;
+  }
   X product = 1;
   S small = 0;
   for (Eigen::Index n = a.rows(); n > 0; --n) {

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "members.hpp"
+#include "taped.hpp"
 
 namespace fluxion::detail {
 
@@ -78,6 +78,15 @@ template <class Result, class Map, class M> Result map_derivatives(const Map& ma
   return from_planes<typename M::Scalar, 1>(mapped);
 }
 
+// The same for a map that comes with its transpose and the number of rows of its image, and so can go on a tape.
+template <class Result, class Map, class Transposed, class M>
+Result map_derivatives(const Map& map, const Transposed& transposed, Eigen::Index rows, const M& matrix) {
+  if constexpr (is_taped<typename M::Scalar>) {
+    if (Algebra<typename M::Scalar>::Tape::current() != nullptr) return taped_map(map, transposed, matrix, rows);
+  }
+  return map_derivatives<Result>(map, matrix);
+}
+
 // Gives `primal`, the solution for the primals, its derivatives. `correction(x)` is the derivative part of a Newton
 // step with the plain matrix, and each such step makes one more order right.
 template <class Result, class P, class Correction> Result refined(const P& primal, const Correction& correction) {
@@ -88,8 +97,11 @@ template <class Result, class P, class Correction> Result refined(const P& prima
 }
 
 // The solution of a x = b, where `solve` applies the inverse of a's primals to a plain matrix.
-template <class Result, class A, class Solve, class B> Result solved(const A& a, const Solve& solve, const B& b) {
-  const auto correction = [&](const Result& x) { return map_derivatives<Result>(solve, (b - a * x).eval()); };
+template <class Result, class A, class Solve, class SolveTransposed, class B>
+Result solved(const A& a, const Solve& solve, const SolveTransposed& solve_transposed, const B& b) {
+  const auto correction = [&](const Result& x) {
+    return map_derivatives<Result>(solve, solve_transposed, a.cols(), (b - a * x).eval());
+  };
   return refined<Result>(solve(primals(b)).eval(), correction);
 }
 

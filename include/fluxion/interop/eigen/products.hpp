@@ -41,12 +41,8 @@ template <class X, class A, class B, class Use>
 }
 
 // The size from which plain kernels on planes are faster than loops on the numbers.
-// Wide duals skip their zeros, of which planes would be full.
 inline constexpr Eigen::Index large_side = 128;
 template <class X> inline constexpr Eigen::Index planes_pay_from = HardwareDual<X> ? large_side : 24;
-template <HardwareDual X>
-  requires Algebra<X>::wide
-inline constexpr Eigen::Index planes_pay_from<X> = std::numeric_limits<int>::max();
 
 // Calls `use` with a b as an expression.
 template <class X, class A, class B, class Use> void with_product(const A& a, const B& b, const Use& use) {
@@ -54,9 +50,17 @@ template <class X, class A, class B, class Use> void with_product(const A& a, co
   using Right = typename B::Scalar;
   constexpr bool linear = Plain<Left> || Plain<Right> || Parts<X>::order == 1;
   constexpr Eigen::Index worthwhile = planes_pay_from<X>;
-  constexpr auto may_reach = [](int size) { return size == Eigen::Dynamic || size >= worthwhile; };
-  if constexpr (Planar<Eigen::MatrixX<X>> && linear && Real<Left> && Real<Right> && may_reach(A::RowsAtCompileTime) &&
-                may_reach(B::ColsAtCompileTime)) {
+  [[maybe_unused]] constexpr auto may_reach = [](int size) { return size == Eigen::Dynamic || size >= worthwhile; };
+  if constexpr (is_taped<X>) {
+    constexpr bool may_be_large = A::SizeAtCompileTime == Eigen::Dynamic || B::SizeAtCompileTime == Eigen::Dynamic ||
+                                  int{A::SizeAtCompileTime} * int{B::ColsAtCompileTime} >= fewest_as_one;
+    if constexpr (may_be_large && Real<Left> && Real<Right>) {
+      if (pays_as_one<X>(a.size() * b.cols())) {
+        if (const Eigen::MatrixX<X> c = taped_product<X>(a, b); c.size() > 0) return use(c);
+      }
+    }
+  } else if constexpr (Planar<Eigen::MatrixX<X>> && linear && Real<Left> && Real<Right> &&
+                       may_reach(A::RowsAtCompileTime) && may_reach(B::ColsAtCompileTime)) {
     if (a.rows() >= worthwhile && a.cols() >= worthwhile && b.cols() >= worthwhile) {
       const Eigen::MatrixX<Scalar<X>> left = planes<0>(a).template cast<Scalar<X>>();
       const Eigen::MatrixX<Scalar<X>> right = planes<0>(b).template cast<Scalar<X>>();

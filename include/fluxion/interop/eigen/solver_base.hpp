@@ -15,7 +15,7 @@ enum class Solution : unsigned char { exact, least_squares, least_norm };
 template <Solution Kind, class Result, class A, class Apply, class ApplyTransposed, class B>
 Result solve_with(const A& a, const Apply& apply, const ApplyTransposed& apply_transposed, const B& b) {
   if constexpr (Kind == Solution::exact) {
-    return solved<Result>(a, apply, b);
+    return solved<Result>(a, apply, apply_transposed, b);
   } else {
     using Residual = typename B::PlainObject;
     const typename A::PlainObject change = variations(a);
@@ -26,11 +26,12 @@ Result solve_with(const A& a, const Apply& apply, const ApplyTransposed& apply_t
     return refined<Result>(apply(primals(b)).eval(), [&](const Result& x) {
       // The normal equations a'(b - a x) = 0, arranged so that a consistent system keeps its condition number.
       const Residual residual = b - a * x;
-      const auto tilt = map_derivatives<Residual>(apply_transposed, (change.transpose() * residual).eval());
-      auto step = map_derivatives<Result>(apply, (residual + tilt).eval());
+      const auto tilt =
+          map_derivatives<Residual>(apply_transposed, apply, a.rows(), (change.transpose() * residual).eval());
+      auto step = map_derivatives<Result>(apply, apply_transposed, a.cols(), (residual + tilt).eval());
       if constexpr (Kind == Solution::least_norm) {
         const Result gap = variations((a.transpose() * multipliers - x).eval());
-        const auto shift = map_derivatives<Residual>(apply_transposed, (step - gap).eval());
+        const auto shift = map_derivatives<Residual>(apply_transposed, apply, a.rows(), (step - gap).eval());
         multipliers += shift;
         step = gap + primals(a).transpose() * shift;
       }
@@ -113,7 +114,7 @@ template <class Derived, class M, class PlainSolver, Solution Kind> class Primal
 
  private:
   static constexpr bool may_be_direct =
-      Kind == Solution::exact && HardwareDual<Scalar> && M::RowsAtCompileTime <= most_eliminated;
+      Kind == Solution::exact && (HardwareDual<Scalar> || is_taped<Scalar>) && M::RowsAtCompileTime <= most_eliminated;
 
   struct Direct {
     SmallSolver<Dense> solver;
@@ -123,6 +124,15 @@ template <class Derived, class M, class PlainSolver, Solution Kind> class Primal
   bool is_direct_ = false;
 
   [[gnu::noinline]] void factor_primals(PlainSolver& solver) const { solver.compute(primals(matrix_)); }
+
+  // A tape is swept after the function has returned, so it needs a copy.
+  [[nodiscard]] auto lasting_solver() const {
+    if constexpr (is_taped<Scalar>) {
+      return std::make_shared<const PlainSolver>(plain());
+    } else {
+      return &plain();
+    }
+  }
 
   // Up to a middling size, taking the duals apart into planes would cost more than the solve.
   template <class Result> [[nodiscard]] Result substituted(Result x) const {
@@ -145,8 +155,9 @@ template <class Derived, class M, class PlainSolver, Solution Kind> class Primal
       if (rows() < planes_pay_from<Scalar>) return substituted(Result(b.template cast<Scalar>()));
     }
     const Like<Scalar, B> rhs = b.template cast<Scalar>();
-    const auto forward = [&](const auto& planes) { return plain().solve(planes).eval(); };
-    const auto backward = [&](const auto& planes) { return plain().transpose().solve(planes).eval(); };
+    const auto solver = lasting_solver();
+    const auto forward = [solver](const auto& planes) { return solver->solve(planes).eval(); };
+    const auto backward = [solver](const auto& planes) { return solver->transpose().solve(planes).eval(); };
     if constexpr (Transpose) {
       constexpr Solution kind = Kind == Solution::exact ? Kind : Solution::least_norm;
       return solve_with<kind, Result>(matrix_.transpose().eval(), backward, forward, rhs);

@@ -21,14 +21,19 @@ template <int Mode, class A, class B> [[gnu::flatten]] void substitute(const A& 
 
 template <int Mode, class A, class B> void solve_triangular(const A& a, B&& b) {
   using Rhs = std::remove_cvref_t<B>;
-  if constexpr (Planar<Rhs> && Real<typename A::Scalar> && Rhs::ColsAtCompileTime != 1) {
-    constexpr Eigen::Index worthwhile = planes_pay_from<typename Rhs::Scalar>;
-    if (b.rows() >= worthwhile && b.cols() >= worthwhile) {
-      using Result = Eigen::MatrixX<typename Rhs::Scalar>;
+  using X = typename Rhs::Scalar;
+  if constexpr (Planar<Rhs> && Real<typename A::Scalar> &&
+                (is_taped<X> ? A::RowsAtCompileTime == Eigen::Dynamic || A::RowsAtCompileTime > 16
+                             : Rhs::ColsAtCompileTime != 1)) {
+    constexpr Eigen::Index worthwhile = is_taped<X> ? 17 : planes_pay_from<X>;
+    if (b.rows() >= worthwhile && (is_taped<X> || b.cols() >= worthwhile)) {
+      using Result = Eigen::MatrixX<X>;
       const Eigen::MatrixX<typename A::Scalar> dense = a.template triangularView<Mode>();
-      const PlainOf<Result> plain = primals(dense).template cast<Scalar<typename Rhs::Scalar>>();
+      const auto plain = std::make_shared<const PlainOf<Result>>(primals(dense).template cast<Scalar<X>>());
       b = solved<Result>(
-          dense, [&](const auto& rhs) { return plain.template triangularView<Mode>().solve(rhs).eval(); }, Result(b));
+          dense, [plain](const auto& rhs) { return plain->template triangularView<Mode>().solve(rhs).eval(); },
+          [plain](const auto& rhs) { return plain->template triangularView<Mode>().transpose().solve(rhs).eval(); },
+          Result(b));
       return;
     }
   }

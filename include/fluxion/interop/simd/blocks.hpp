@@ -1,33 +1,11 @@
 // Works through points a block at a time, and takes alone those for which that gave no finite answer.
 #pragma once
 
-#include <cfenv>
-
+#include "fluxion/drivers/underflow.hpp"
 #include "routine/machine.hpp"
 #include "workload.hpp"
 
 namespace fluxion::detail {
-
-// Watches for an underflow from here on, and leaves the caller's flag set if it was.
-class UnderflowWatch {
- public:
-  UnderflowWatch() : was_set_(seen()) {
-    if (!was_set_) return;
-    std::fegetexceptflag(&flag_, FE_UNDERFLOW);
-    std::feclearexcept(FE_UNDERFLOW);
-  }
-  ~UnderflowWatch() {
-    if (was_set_) std::fesetexceptflag(&flag_, FE_UNDERFLOW);
-  }
-  UnderflowWatch(const UnderflowWatch&) = delete;
-  UnderflowWatch& operator=(const UnderflowWatch&) = delete;
-
-  [[nodiscard]] static bool seen() { return std::fetestexcept(FE_UNDERFLOW) != 0; }
-
- private:
-  bool was_set_;
-  std::fexcept_t flag_{};
-};
 
 template <class L> class Blocks {
   using T = Scalar<L>;
