@@ -22,8 +22,11 @@ int main() {
   std::cout << u.size() << " unknowns, " << linear.jacobian.nonzeros() << " non-zeros, " << linear.jacobian.colours()
             << " colours\n";
 
+  Eigen::SimplicialLDLT<Eigen::SparseMatrix<double>> solver;
   for (int step = 1; step <= 5; ++step) {
-    u -= Eigen::SimplicialLDLT<Eigen::SparseMatrix<double>>(as_eigen(linear.jacobian)).solve(linear.value);
+    if (linear.jacobian.pattern_grew()) solver.analyzePattern(as_eigen(linear.jacobian));
+    solver.factorize(as_eigen(linear.jacobian));
+    u -= solver.solve(linear.value);
     fluxion::sparse_jacobian(residual, u, linear);
     std::cout << "step " << step << ": residual " << linear.value.norm() << '\n';
   }

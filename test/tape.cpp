@@ -11,7 +11,7 @@ using test::opaque;
 
 namespace {
 
-bool close(double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)) || a == near(b, 1e-12, 1); }
+bool agree(double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)) || a == near(b, 1e-12, 1); }
 
 // Holds the gradient at 100 inputs, of which f takes the first two, to forward mode. Returns why it fell back.
 template <class T = double, class F> Fallback checked(const F& f, double first, double second = 1) {
@@ -21,9 +21,9 @@ template <class T = double, class F> Fallback checked(const F& f, double first, 
   const auto whole = [&](const auto& p) { return f(p[0], p[1]) + p[99] * p[98]; };
   const auto want = fluxion::gradient<2>(whole, x);
   const auto got = fluxion::gradient(whole, x);
-  CHECK(close(got.value, want.value));
+  CHECK(agree(got.value, want.value));
   CHECK(std::ranges::equal(got.gradient, want.gradient, [](T a, T b) {
-    return close(a, b) || std::abs(a - b) < 8 * std::numeric_limits<T>::epsilon();
+    return agree(a, b) || std::abs(a - b) < 8 * std::numeric_limits<T>::epsilon();
   }));
   return last_fallback();
 }
@@ -48,9 +48,9 @@ TEST_CASE("gradients and Jacobians of random expressions agree with forward chun
     const auto got = fluxion::jacobian(last, x);
     CHECK(calls == 1);
     const auto want = fluxion::jacobian<4>(last, x);
-    CHECK(std::ranges::equal(got.value, want.value, close));
-    CHECK(std::equal(got.jacobian.data(), got.jacobian.data() + 23 * size, want.jacobian.data(), close));
-    CHECK(std::ranges::equal(fluxion::gradient(f, x).gradient, std::span(&want.jacobian(20, 0), size), close));
+    CHECK(std::ranges::equal(got.value, want.value, agree));
+    CHECK(std::equal(got.jacobian.data(), got.jacobian.data() + 23 * size, want.jacobian.data(), agree));
+    CHECK(std::ranges::equal(fluxion::gradient(f, x).gradient, std::span(&want.jacobian(20, 0), size), agree));
   }
 }
 
@@ -81,9 +81,9 @@ TEST_CASE("second derivatives of random expressions agree with forward mode") {
     const auto got = fluxion::hessian(f, x);
     CHECK(last_fallback() == Fallback::none);
     const auto want = fluxion::hessian<4>(f, x);
-    CHECK(std::ranges::equal(got.gradient, want.gradient, close));
-    CHECK(std::equal(got.hessian.data(), got.hessian.data() + size * size, want.hessian.data(), close));
-    CHECK(std::ranges::equal(fluxion::hvp(f, x, v).product, fluxion::hvp<4>(f, x, v).product, close));
+    CHECK(std::ranges::equal(got.gradient, want.gradient, agree));
+    CHECK(std::equal(got.hessian.data(), got.hessian.data() + size * size, want.hessian.data(), agree));
+    CHECK(std::ranges::equal(fluxion::hvp(f, x, v).product, fluxion::hvp<4>(f, x, v).product, agree));
   }
 }
 

@@ -65,11 +65,7 @@ template <class Result> struct AllColumns {
                               check_same_outputs(rows, length(outputs));
                               if (!leading) compare(outputs);
                               return each_output<X>(outputs, [&](std::size_t i, const X& y) FLUXION_CONDUIT_LAMBDA {
-                                if (leading) {
-                                  entries(result->value)[i] = y.primal();
-                                } else {
-                                  compare(i, y.primal());
-                                }
+                                if (leading) entries(result->value)[i] = y.primal();
                                 if (count > 0)
                                   Algebra<X>::tangents(y).store(&matrix(i, first), count, matrix.column_step);
                               });
