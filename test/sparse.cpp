@@ -9,7 +9,7 @@ using test::near;
 namespace {
 
 template <class Sparse, class F> void check_against_dense(const Sparse& got, const F& f, const std::vector<double>& x) {
-  const auto want = fluxion::jacobian(f, x);
+  const auto want = fluxion::jacobian<8>(f, x);  // Forward, so that it rounds in the same way.
   REQUIRE((got.jacobian.rows() == want.jacobian.rows() && got.jacobian.cols() == x.size()));
   CHECK(got.value == want.value);
   std::size_t wrong = 0;
