@@ -156,3 +156,23 @@ TEST_CASE("plain values, tangents, nested drivers and other threads") {
   };
   CHECK(calls_in_batch(nested, points) == 1);
 }
+
+TEST_CASE("data compute as they do in a plain call") {
+  const auto week = [](const auto& p, const auto& day) { return p[0] * (day / 7); };
+  CHECK(fluxion::stacked_jacobian(week, std::array{1.0}, std::vector(300, 10)).value[299] == 1);
+  const auto since = [](const auto& p, const auto& time) { return p[0] * (time - 1.7e9); };
+  CHECK(fluxion::stacked_jacobian(since, std::array{1.0F}, std::vector(300, 1.7e9 + 30)).value[299] == 30);
+  const auto same_type = []<class X>(const std::array<X, 1>& p, const X& day) { return p[0] * day; };
+  CHECK(fluxion::stacked_jacobian(same_type, std::array{2.0}, std::vector(300, 10)).value[299] == 20);
+}
+
+#ifdef __GLIBC__
+TEST_CASE("a branch that a point does not take raises no trap") {
+  const auto f = [](const auto& x) { return std::array{x[0] > 0 ? log(x[0]) : 0 * x[0]}; };
+  const auto points = random_points<double, 1>(1000);
+  feenableexcept(FE_INVALID | FE_DIVBYZERO);
+  const auto batch = jacobian_batch(f, points);
+  fedisableexcept(FE_INVALID | FE_DIVBYZERO);
+  CHECK(differences(batch, f, points) == 0);
+}
+#endif

@@ -138,6 +138,77 @@ TEST_CASE("emitted code has exact constants and safe names, and reports a change
   CHECK_THROWS_WITH_AS(f_for(&x, &value, &slope), Contains("x0_int_error < "), std::domain_error);
 }
 
+TEST_CASE("emitted code holds in the tail of a quotient and on the flat side of a clamp") {
+  for (const auto function : {f_size_t<double>, tails_in_reverse<double>}) {
+    const std::array x{400.0, 401.0};
+    std::array<double, 2> value{};
+    std::array<double, 4> jacobian{};
+    std::array<double, 8> hessian{};
+    function(x.data(), value.data(), jacobian.data(), hessian.data());
+    const double s = 1 / (1 + std::exp(1.0));
+    CHECK((jacobian[0] == near(s * (1 - s)) && hessian[0] == near(s * (1 - s) * (1 - 2 * s), 1e-13)));
+    CHECK((jacobian[2] == 0 && hessian[4] == 0 && hessian[5] == 0));
+  }
+}
+
+TEST_CASE("parameters change between replays, and are not differentiated") {
+  const auto f = [](const auto& x, const auto& p) { return p[1] > 0 ? p[0] * x[0] * x[0] * x[1] + p[1] : x[0]; };
+  const auto program = record(f, std::array{1.0, 1.0}, std::vector{1.0, 1.0});
+  const std::array x{2.0, 3.0};
+  CHECK(program.gradient(x).gradient == std::array{12.0, 4.0});
+  auto second = program.hessian(x);
+  program.with(std::array{5, 7}).hessian(x, second);
+  CHECK((second.value == 67 && second.gradient[1] == 20 && second.hessian(0, 0) == 30 && second.hessian(0, 1) == 20));
+  CHECK(emit(program.with(std::array{5, 7})).find("0x1.4p+2") != std::string::npos);
+  CHECK_THROWS_AS(static_cast<void>(program.with(std::array{5, -7}).value(x)), fluxion::BranchChanged);
+  CHECK_THROWS_WITH(static_cast<void>(program.with(std::array{5})), "fluxion: the program has 2 parameters, not 1");
+}
+
+TEST_CASE("a replayed Jacobian may be refilled at its own value, and says when it ran forward") {
+  const auto program =
+      record([](const auto& x) { return std::vector{x[0] * x[1], sqrt(x[1])}; }, std::vector{1.0, 1.0});
+  auto result = program.jacobian(std::vector{1.0, 16.0});
+  CHECK((program.jacobian(result.value, result).jacobian(1, 1) == 0.25 && result.value[0] == 64));
+  CHECK(fluxion::last_fallback() == fluxion::Fallback::none);
+  program.jacobian(std::vector{3.0, 0.0}, result);
+  CHECK((result.jacobian(0, 1) == 3 && result.jacobian(1, 1) == test::inf));
+  CHECK(fluxion::last_fallback() == fluxion::Fallback::not_finite);
+}
+
+TEST_CASE("a node from an earlier recording is a constant, and one on another thread is refused") {
+  const auto root = []<class X>(const std::array<X, 1>& x) {
+    static X guess = 1;
+    for (int k = 0; k < 30; ++k) guess = (guess + x[0] / guess) / 2;
+    return guess;
+  };
+  for (const double x : {4.0, 25.0})
+    CHECK(record(root, std::array{x}).gradient(std::array{16.0}).gradient[0] == near(0.125));
+
+  const auto threaded = []<class X>(const std::array<X, 1>& x) {
+    X square;
+    std::thread([&] { square = x[0] * x[0]; }).join();
+    return square;
+  };
+  CHECK_THROWS_WITH_AS(static_cast<void>(record(threaded, std::array{1.0})), Contains("threads"), std::logic_error);
+}
+
+TEST_CASE("is_zero holds a replay only to the selections that it rests on") {
+  const auto skips = record([](const auto& x) { return is_zero(x[0]) ? x[1] : 3 * x[0] + x[1]; }, std::array{1.0, 1.0});
+  CHECK(skips.gradient(std::array{0.0, 1.0}).gradient[0] == 3);
+  const auto clamps = record([](const auto& x) { return is_zero(max(x[0], 0)) ? x[1] : -x[1]; }, std::array{-1.0, 1.0});
+  CHECK(clamps.value(std::array{-2.0, 5.0})[0] == 5);
+  CHECK_THROWS_AS(static_cast<void>(clamps.value(std::array{2.0, 5.0})), fluxion::BranchChanged);
+}
+
+TEST_CASE("a root on nodes has six derivatives, and NaN beyond") {
+  fluxion::Graph graph;
+  const auto p = graph.variable(1.0);
+  auto y = fluxion::implicit([](const auto& root, const auto& q) { return root * root - q; }, 1.0, p);
+  for (int order = 0; order < 6; ++order) y = differentiate(y, p);
+  CHECK(y.value() == near(-945.0 / 64));
+  CHECK(std::isnan(differentiate(y, p).value()));
+}
+
 namespace {
 
 struct BlackBox {

@@ -40,6 +40,15 @@ Matrix<S> residual_slopes(G& g, const Root& root, const Parameters& p, int shift
   return slopes;
 }
 
+// Zero, with derivatives that are zero up to an order and NaN beyond it.
+struct KnownToOrder {
+  static constexpr const char* name = "implicit";
+  int order;
+
+  template <class T> T value(const T& /*x*/) const { return order < 0 ? std::numeric_limits<T>::quiet_NaN() : T(0); }
+  template <class T> T slope(const T& x, const T& /*v*/) const { return chain(KnownToOrder{order - 1}, x); }
+};
+
 // Newton steps that move only the derivatives, all with the one plain matrix. Each makes one more order right.
 template <class G, class Root, class Parameters> auto implicit(G& g, const Root& root, const Parameters& p, int shift) {
   using X = Common<NumberOf<Parameters>, Scalar<NumberOf<Root>>>;
@@ -55,6 +64,10 @@ template <class G, class Root, class Parameters> auto implicit(G& g, const Root&
       }
       slopes.solve(change);
       for (std::size_t i = 0; i < change.size(); ++i) entries(x)[i] -= change[i];
+    }
+    // A graph can be differentiated more often than there were steps.
+    if constexpr (!has_planes<X>) {
+      for (X& entry : std::span(entries(x), values_of(x).size())) entry += chain(KnownToOrder{Parts<X>::order}, entry);
     }
   }
   return x;

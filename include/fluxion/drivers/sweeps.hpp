@@ -9,6 +9,7 @@
 #include "fluxion/numbers/block.hpp"
 #include "fluxion/numbers/tangent_tape.hpp"
 #include "kept.hpp"
+#include "underflow.hpp"
 
 namespace fluxion::detail {
 
@@ -222,7 +223,7 @@ template <int Order> class TapeSweeps {
   [[nodiscard]] bool could_lose_to_underflow() const {
     const Scratch<double, 1> first(end_, 0);
     const Scratch<double, 2> second(Order == 2 ? end_ : 0, 0);
-    for (std::size_t j = 1; j < first_; ++j) first[j] = 1 + static_cast<double>(j * 0x9e37U % 0x10000U) / 0x10000;
+    for (std::size_t j = 1; j < first_; ++j) first[j] = generic_weight(j);
     forward(first.data());
     double largest = 0;
     for (std::size_t k = first_; k < end_; ++k) {

@@ -1,10 +1,18 @@
+// What backward sweeps need in order to notice an underflow that matters.
 #pragma once
 
 #include <cfenv>
+#include <cmath>
 
 #include "fluxion/rules/attributes.hpp"
 
 namespace fluxion::detail {
+
+// An input's weight in a direction along which tangents neither cancel nor tie by chance. It is from 1 to 2.
+inline double generic_weight(std::size_t input) {
+  const double irrational = std::sqrt(static_cast<double>(input) + 0.3) * 977;
+  return 1 + (irrational - std::floor(irrational));
+}
 
 // Watches for an underflow from here on, and leaves the caller's flag set if it was.
 class UnderflowWatch {

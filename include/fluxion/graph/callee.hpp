@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "fluxion/drivers/implicit.hpp"
 #include "names.hpp"
 
 namespace fluxion::detail {
@@ -22,6 +23,7 @@ template <class R> std::string source_of([[maybe_unused]] const R& rule, std::si
   if constexpr (std::same_as<R, Log1pExp>) return "($0 > 0 ? $0 : T(0)) + log1p(exp(-abs($0)))";
   if constexpr (std::same_as<R, LogAddExp>)
     return "($0 < $1 ? $1 : $0) + log1p(exp($0 == $1 ? T(0) : T(-abs($0 - $1))))";
+  if constexpr (std::same_as<R, KnownToOrder>) return rule.order < 0 ? "T(NAN)" : "T(0 * $0)";
   if constexpr (Standard<R>) return R::name + std::string(std::array{"($0)", "($0, $1)", "($0, $1, $2)"}.at(arity - 1));
   return "";
 }
@@ -40,6 +42,7 @@ template <class T, class R, bool... Varies> class RuleCallee final : public Call
     this->arity = sizeof...(Varies);
     this->source = source_of(rule, this->arity);
     this->type = &identity;
+    this->has_poles = MayHavePoles<R>;
     if constexpr (std::same_as<R, rules::SmallPower> || std::same_as<R, rules::Ldexp>)
       this->parameter = std::to_string(rule.exponent);
     if constexpr (std::same_as<R, rules::SmallPower>) this->is_square = rule.exponent == 2;

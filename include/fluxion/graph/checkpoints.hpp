@@ -34,15 +34,16 @@ template <class Step, class Loss, Point P>
 
   // Replaces the outputs' weights by the inputs' adjoints. Each step is recorded anew, so it may branch as it likes.
   Recording<T> graph;
-  std::vector<T> adjoints;
+  CarefulSweep<T, T> sweep;
+  std::vector<typename CarefulSweep<T, T>::Seed> seeds;
   const auto pull_back = [&](auto& f, const State& state, std::vector<T>& weights) {
     graph.clear();
     const std::vector<NodeId> outputs = trace(graph, f, Kind<P>::argument(state));
     check_same_outputs(weights.size(), outputs.size());
-    adjoints.assign(graph.values.size(), T(0));
-    for (std::size_t i = 0; i < outputs.size(); ++i) adjoints[outputs[i]] += weights[i];
-    graph.tape.backward(graph.values, adjoints);
-    weights.assign(adjoints.begin(), adjoints.begin() + static_cast<std::ptrdiff_t>(size));
+    seeds.clear();
+    for (std::size_t i = 0; i < outputs.size(); ++i) seeds.push_back({outputs[i], weights[i]});
+    sweep.run(graph.tape, graph.values.data(), graph.values.size(), seeds);
+    weights.assign(sweep.adjoints.begin(), sweep.adjoints.begin() + static_cast<std::ptrdiff_t>(size));
     return outputs.empty() ? T(0) : graph.values[outputs[0]];
   };
 

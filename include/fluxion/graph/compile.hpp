@@ -8,7 +8,7 @@
 
 namespace fluxion::detail {
 
-// The inputs come first, then the constants, then the operations.
+// The inputs come first, then the constants, then the operations. The first constants are the parameters.
 template <class T> struct Compiled {
   Tape<T> tape;
   std::vector<T> constants;
@@ -64,10 +64,11 @@ template <class T> std::vector<NodeId> schedule(const Tape<T>& tape, const Flags
   return order;
 }
 
-// A variable that is not among the inputs counts as a constant, with its present value.
+// A variable that is not among the inputs counts as a constant, with its present value. So does each of the
+// `parameters`, which get places of their own.
 template <class T>
 Compiled<T> compile(Recording<T>& graph, std::span<const NodeId> inputs, std::span<const NodeId> outputs,
-                    std::size_t window = 2048) {
+                    std::span<const NodeId> parameters = {}, std::size_t window = 2048) {
   constexpr NodeId none = ~NodeId{0};
   const std::vector<Step>& steps = graph.tape.steps;
   const Flags needed = graph.tape.ancestors(outputs, true);
@@ -87,6 +88,10 @@ Compiled<T> compile(Recording<T>& graph, std::span<const NodeId> inputs, std::sp
   if (!graph.inputs.empty())
     graph.refuse_unfed(needed, [&](NodeId input) { return place[input] == none && graph.waiting[input]; });
 
+  for (const NodeId parameter : parameters) {
+    place[parameter] = add({Operation::constant});
+    program.constants.push_back(graph.values[parameter]);
+  }
   std::map<T, NodeId> equal_constants;
   for (NodeId i = 0; i < steps.size(); ++i) {
     if (!needed[i] || steps[i].operation > Operation::constant || place[i] != none) continue;

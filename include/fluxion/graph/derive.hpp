@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "adjoints.hpp"
 #include "node_algebra.hpp"
 
 namespace fluxion {
@@ -46,7 +47,14 @@ template <class T> class Differentiator {
       if (std::ranges::all_of(operands, [&](NodeId operand) { return vanishes(tangents[operand]); })) continue;
       if (is_selection(i))
         tangents[i] = choose(Condition{symbols_[operands[0]]}, tangents[operands[1]], tangents[operands[2]]);
-      for (const auto& [operand, slope] : slopes(i)) tangents[i] += slope * tangents[operand];
+      if (is_quotient(i))
+        tangents[i] = (tangents[operands[0]] - symbols_[i] * tangents[operands[1]]) / symbols_[operands[1]];
+      for (const auto& [operand, slope] : slopes(i)) {
+        const S& tangent = tangents[operand];
+        // As in a Dual, a zero tangent stays zero at a pole.
+        tangents[i] +=
+            has_poles(i) && !tangent.is_constant() ? choose(tangent == 0, 0, slope * tangent) : slope * tangent;
+      }
     }
     return tangents;
   }
@@ -75,6 +83,12 @@ template <class T> class Differentiator {
         hand_on(operands[1], adjoints[i], gate ? both(*gate, taken) : taken);
         hand_on(operands[2], adjoints[i], gate ? both(*gate, !taken) : !taken);
       }
+      if (is_quotient(i)) {
+        const std::vector<NodeId> operands = graph_->tape.operands(i);
+        const S share = adjoints[i] / symbols_[operands[1]];
+        hand_on(operands[0], share, gate);
+        hand_on(operands[1], -(share * symbols_[i]), gate);
+      }
       for (const auto& [operand, slope] : slopes(i)) hand_on(operand, adjoints[i] * slope, gate);
     }
     return adjoints;
@@ -83,6 +97,11 @@ template <class T> class Differentiator {
  private:
   static bool vanishes(const S& x) { return x.is_constant() && x.value() == 0; }
   [[nodiscard]] bool is_selection(NodeId i) const { return graph_->tape.steps[i].operation == Operation::select; }
+  [[nodiscard]] bool is_quotient(NodeId i) const { return graph_->tape.steps[i].operation == Operation::divide; }
+  [[nodiscard]] bool has_poles(NodeId i) const {
+    const Step& step = graph_->tape.steps[i];
+    return step.operation == Operation::call && graph_->tape.callees[step.b]->has_poles;
+  }
 
   // Making a slope adds to the tape, which may move its lists. So this works on a tape of the one step.
   std::vector<std::pair<NodeId, S>> slopes(NodeId i) {
@@ -123,10 +142,9 @@ template <Plain T> [[nodiscard]] Adjoints<T> backward(const Node<T>& y) {
   detail::Recording<T>& graph = detail::graph_of(y);
   const detail::NodeId root = y.id_in(graph);
   graph.value(root);
-  std::vector<T> adjoints(root + 1);
-  adjoints[root] = 1;
-  graph.tape.backward(graph.values, adjoints);
-  return {graph, std::move(adjoints)};
+  detail::CarefulSweep<T, T> sweep;
+  sweep.run(graph.tape, graph.values.data(), root + 1, {{{root, T(1)}}});
+  return {graph, std::move(sweep.adjoints)};
 }
 
 /// The derivative of y in x, as a node of the same graph.

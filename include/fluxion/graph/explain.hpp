@@ -45,9 +45,7 @@ template <class F, Point P> [[nodiscard]] auto explain(F&& f, const P& x) {
   Recording<T> graph;
   const std::vector<NodeId> outputs = trace(graph, f, x);
   const Flags needed = graph.tape.ancestors(outputs, true);
-  // Irrational weights, so that tangents from different inputs do not cancel or tie by chance.
-  const auto duals = forward_sweep(
-      graph, needed, [](NodeId input) { return static_cast<T>(1 + std::fmod(std::sqrt(input + 0.3) * 977, 1)); });
+  const auto duals = forward_sweep(graph, needed, [](NodeId input) { return static_cast<T>(generic_weight(input)); });
 
   const auto finding = [&](NodeId node) {
     Finding<T> found{node < length(x) ? "the input " + digits(graph.values[node])

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <unordered_map>
 
 #include "branch_changed.hpp"
@@ -19,6 +20,7 @@ template <class T> struct Recording {
   };
 
   std::string name;
+  std::uint32_t serial = 0;  // Of the Tracing that is under way, or 0 in a graph that a user owns.
   Tape<T> tape;
   std::vector<T> values;
   Flags waiting;  // For the feed of a placeholder.
@@ -72,6 +74,8 @@ template <class T> struct Recording {
   void clear() {
     tape.steps.clear();
     tape.lists.clear();
+    tape.callees.clear();
+    always_moves.clear();
     values.clear();
     waiting.clear();
   }
@@ -89,6 +93,38 @@ template <class T> struct Recording {
       if (needed[i] && is_placeholder(i) && unfed(i)) names += (names.empty() ? "" : ", ") + input_name(i);
     }
     if (!names.empty()) fail<std::invalid_argument>("no value was fed for ", names);
+  }
+
+  // Whether the node depends on an input with the selections as they are now. It makes decisions of those it asks.
+  bool moves(NodeId node) {
+    // Most nodes do whatever is selected, which is worked out once for each.
+    for (auto i = static_cast<NodeId>(always_moves.size()); i <= node; ++i) {
+      const Step& step = tape.steps[i];
+      bool always = step.operation == Operation::input;
+      if (step.operation == Operation::select)
+        always = always_moves[tape.lists[step.a + 1]] && always_moves[tape.lists[step.a + 2]];
+      tape.each_moving_operand(step, [&](NodeId operand) { always = always || always_moves[operand]; });
+      always_moves.emplace_back(always);
+    }
+    if (always_moves[node]) return true;
+    std::set<NodeId> pending{node};
+    while (!pending.empty() && !always_moves[*pending.rbegin()]) {
+      const Step step = tape.steps[pending.extract(*pending.rbegin()).value()];
+      if (step.operation == Operation::select) {
+        decide(tape.lists[step.a]);
+        pending.insert(tape.chosen(step, values.data()));
+      }
+      tape.each_moving_operand(step, [&](NodeId operand) { pending.insert(operand); });
+    }
+    return !pending.empty();
+  }
+  Flags always_moves;
+
+  // Returns the node's value. From here on the graph holds only while that stays the same.
+  T decide(NodeId node) {
+    const T now = value(node);
+    push_operation({Operation::expect, node, push({Operation::constant}, now)});
+    return now;
   }
 
   // The nodes that derivatives may share, by a hash of what they compute.

@@ -7,6 +7,7 @@
 #include "callee.hpp"
 #include "fluxion/numbers/planes.hpp"
 #include "graph.hpp"
+#include "tracing.hpp"
 
 namespace fluxion {
 
@@ -23,20 +24,18 @@ template <class T, std::size_t N, class Tag> class Recorded {
   Recorded() = default;
   template <detail::ConvertsTo<T> U>
   Recorded(const U& value) : constant_(static_cast<T>(value)) {}  // NOLINT(*-explicit-*): as Dual.
-  Recorded(detail::Recording<T>& recording, detail::NodeId id) : recording_(&recording), id_(id) {}
+  Recorded(detail::Recording<T>& recording, detail::NodeId id)
+      : constant_(recording.values[id]), recording_(&recording), id_(id), serial_(recording.serial) {}
 
-  [[nodiscard]] bool is_constant() const { return recording_ == nullptr; }
+  [[nodiscard]] bool is_constant() const {
+    return recording_ == nullptr || (serial_ != 0 && !state::Tracing::is_under_way(serial_));
+  }
 
   /// A look at the value, of which the graph knows nothing.
   [[nodiscard]] T value() const { return is_constant() ? constant_ : recording_->value(id_); }
 
   /// The value, for the calculation to go on with. From here on the graph holds only while it stays the same.
-  [[nodiscard]] T primal() const {
-    if (is_constant()) return constant_;
-    const T now = value();
-    recording_->push_operation({detail::Operation::expect, id_, Recorded(now).id_in(*recording_)});
-    return now;
-  }
+  [[nodiscard]] T primal() const { return is_constant() ? constant_ : recording_->decide(id_); }
 
   template <detail::PlainCast<T> U> explicit operator U() const {
     if constexpr (std::same_as<U, bool>) {
@@ -77,6 +76,7 @@ template <class T, std::size_t N, class Tag> class Recorded {
   T constant_{};
   detail::Recording<T>* recording_ = nullptr;
   detail::NodeId id_ = 0;
+  std::uint32_t serial_ = 0;
 };
 
 template <Plain T> std::ostream& operator<<(std::ostream& out, const std::valarray<Node<T>>& nodes) {

@@ -133,6 +133,9 @@ template <class T, std::size_t N, class Tag> struct Algebra<Recorded<T, N, Tag>>
     return finished(graph, graph.push_operation({operation, start, callee}));
   }
 
+  // Whether x has no derivatives with the selections as they are now.
+  static bool is_constant_here(const X& x) { return x.is_constant() || !x.recording()->moves(x.id_in(*x.recording())); }
+
   // `implicit` takes this many steps, which a graph's derivatives are right to.
   static constexpr int order = symbolic ? 0 : 6;
   static constexpr std::size_t size = 0;

@@ -85,7 +85,7 @@ template <class T> class Callee {
   std::string source;     // Standard C++ with $0, $1 for the arguments, or empty if there is none.
   std::size_t arity = 0;
   unsigned moving = 0;  // As bits, the arguments that have a slope.
-  bool is_square = false;
+  bool is_square = false, has_poles = true;
   const void* type = nullptr;
 };
 
@@ -102,6 +102,15 @@ template <class T> struct Tape {
     } else if (step.operation >= Operation::negate) {
       visit(step.a);
       if (step.operation >= Operation::add) visit(step.b);
+    }
+  }
+
+  // Calls `visit` on each operand in which a step other than a selection has a slope.
+  template <class Visit> void each_moving_operand(const Step& step, const Visit& visit) const {
+    using enum Operation;
+    if (step.operation == negate || (step.operation >= add && step.operation <= divide)) each_operand(step, visit);
+    for (std::size_t k = 0; step.operation == call && callees[step.b]->moving >> k != 0; ++k) {
+      if ((callees[step.b]->moving >> k & 1U) != 0) visit(lists[step.a + k]);
     }
   }
 
@@ -139,13 +148,14 @@ template <class T> struct Tape {
       case call:
         return callees[step.b]->value(v, &lists[step.a]);
       case select:
-        return v[lists[step.a + (v[lists[step.a]] != 0 ? 1 : 2)]];
+        return v[chosen(step, v)];
       default:
         return S(holds(step.operation, primal(v[step.a]), primal(v[step.b])) ? 1 : 0);
     }
   }
 
-  // Calls visit(operand, slope) for each operand that moves the step's value. A selection is the caller's to handle.
+  // Calls visit(operand, slope) for each operand that moves the step's value. Selections and quotients are the
+  // caller's to handle.
   template <class S, class Visit>
   FLUXION_INLINE void each_slope(const Step& step, const S& value, const S* v, const Visit& visit) const {
     using enum Operation;
@@ -156,10 +166,6 @@ template <class T> struct Tape {
         return visit(step.a, S(1)), visit(step.b, S(-1));
       case multiply:
         return visit(step.a, v[step.b]), visit(step.b, v[step.a]);
-      case divide: {
-        const S inverse = 1 / v[step.b];
-        return visit(step.a, inverse), visit(step.b, S(-value * inverse));
-      }
       case negate:
         return visit(step.a, S(-1));
       case call: {
@@ -176,19 +182,37 @@ template <class T> struct Tape {
     }
   }
 
-  // Hands a step's adjoint on, by add(operand, share).
-  template <class S, class Add>
-  FLUXION_INLINE void pull_back(const Step& step, const S& value, const S adjoint, const S* v, const Add& add) const {
-    // As a zero tangent does, a zero adjoint survives an infinite slope.
-    if (step.operation != Operation::add && step.operation != Operation::subtract && is_zero(adjoint)) return;
-    if (step.operation == Operation::select) add(lists[step.a + (v[lists[step.a]] != 0 ? 1 : 2)], adjoint);
-    each_slope(step, value, v,
-               [&](NodeId operand, const S& slope) FLUXION_INLINE_LAMBDA { add(operand, S(adjoint * slope)); });
+  // The operand that a selection passes on.
+  template <class S> FLUXION_INLINE NodeId chosen(const Step& step, const S* v) const {
+    return lists[step.a + (v[lists[step.a]] != 0 ? 1 : 2)];
   }
 
-  void backward(const std::vector<T>& values, std::vector<T>& adjoints) const {
-    const auto add = [&](NodeId operand, const T& share) { adjoints[operand] += share; };
-    for (std::size_t i = adjoints.size(); i-- > 0;) pull_back(steps[i], values[i], adjoints[i], values.data(), add);
+  // Hands a step's adjoint on, by add(operand, adjoint, slope).
+  template <class S, class Add>
+  FLUXION_INLINE void pull_back(const Step& step, const S& value, const S adjoint, const S* v, const Add& add) const {
+    if (step.operation == Operation::select) return add(chosen(step, v), adjoint, S(1));
+    if (step.operation == Operation::divide) {
+      const S share = adjoint / v[step.b];  // The slope value / b could underflow where this product does not.
+      return add(step.a, share, S(1)), add(step.b, share, S(-value));
+    }
+    each_slope(step, value, v,
+               [&](NodeId operand, const S& slope) FLUXION_INLINE_LAMBDA { add(operand, adjoint, slope); });
+  }
+
+  // A step's tangent, as a Dual finds it: a zero tangent stays zero.
+  template <class S> S push_forward(const Step& step, const S& value, const S* v, const S* tangents) const {
+    bool moves = false;
+    each_operand(step, [&](NodeId operand) { moves = moves || !is_zero(tangents[operand]); });
+    if (!moves) return S(0);
+    const auto times = [](const S& tangent, const S& slope) { return is_zero(tangent) ? tangent : S(tangent * slope); };
+    if (step.operation == Operation::select) return tangents[chosen(step, v)];
+    if (step.operation == Operation::divide) {
+      const S rest = tangents[step.a] - times(tangents[step.b], value);
+      return is_zero(rest) ? rest : S(rest / v[step.b]);
+    }
+    S sum(0);
+    each_slope(step, value, v, [&](NodeId operand, const S& slope) { sum += times(tangents[operand], slope); });
+    return sum;
   }
 
   static bool holds(Operation condition, const T& a, const T& b) {

@@ -90,7 +90,7 @@ template <class T, bool Folds> struct Block<T, 1, Folds> {
     if constexpr (Undifferentiated<T>) {
       return {choose(values == 0, values, result().values)};
     } else {
-      return is_zero(values) ? *this : result();
+      return every_part_is_zero(values) ? *this : result();
     }
   }
 };

@@ -19,7 +19,8 @@ namespace state {
 inline thread_local Fallback latest_fallback = Fallback::none;
 }
 
-/// For this thread's latest call that tried the tape: why some or all of it was done again in forward mode.
+/// For this thread's latest call that tried the tape or replayed a program: why some or all of it was done again in
+/// forward mode.
 inline Fallback last_fallback() { return state::latest_fallback; }
 
 }  // namespace fluxion

@@ -40,7 +40,7 @@ template <class T, std::size_t K, class Tag> struct Series<Taylor<T, K, Tag>> {
     if constexpr (Guarded || !std::floating_point<T>) {
       T sum{};
       for (std::size_t j = end; j-- > first;) {
-        if ((j == 0 || !is_zero(a[j])) && (j == k || !is_zero(b[k - j]))) sum += a[j] * b[k - j];
+        if ((j == 0 || !every_part_is_zero(a[j])) && (j == k || !every_part_is_zero(b[k - j]))) sum += a[j] * b[k - j];
       }
       return sum;
     } else {
@@ -64,7 +64,7 @@ template <class T, std::size_t K, class Tag> struct Series<Taylor<T, K, Tag>> {
     const auto term = [&](std::size_t k, const Row& y) FLUXION_INLINE_LAMBDA {
       if (k == 0) return T(a.terms_[0] / b.terms_[0]);
       const T rest = a.terms_[k] - convolution<Guarded>(b.terms_, y, k, 1, k + 1);
-      if constexpr (Guarded) return is_zero(rest) ? rest : T(rest / b.terms_[0]);
+      if constexpr (Guarded) return every_part_is_zero(rest) ? rest : T(rest / b.terms_[0]);
       return T(rest * inverse);
     };
     return build<Guarded>(term, a, b);

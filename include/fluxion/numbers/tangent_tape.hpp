@@ -62,7 +62,7 @@ class MatrixOperation {
   }
 };
 
-// A thread keeps at most this much of each of a tape and its sweeps for the next call.
+// A thread keeps no tape, recording or replay that is larger than this for its next call.
 inline constexpr std::size_t most_kept_bytes = std::size_t{128} << 20U;
 
 // It is this thread's current tape for as long as it lives.

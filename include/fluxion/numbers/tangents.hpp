@@ -126,7 +126,7 @@ class Tangents {
       }
     }
     for (std::size_t i = 0; i < N; ++i) {
-      if (!fluxion::is_zero((*this)[i])) return false;
+      if (!every_part_is_zero((*this)[i])) return false;
     }
     return true;
   }

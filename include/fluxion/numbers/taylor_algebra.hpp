@@ -106,7 +106,7 @@ template <class T, std::size_t K, class Tag> struct Algebra<Taylor<T, K, Tag>> {
 
   static constexpr bool is_flat(const X& x) {
     for (std::size_t k = 1; k < Series::known(x); ++k) {
-      if (!is_zero(x.terms_[k])) return false;
+      if (!every_part_is_zero(x.terms_[k])) return false;
     }
     return true;
   }

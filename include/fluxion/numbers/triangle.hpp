@@ -91,10 +91,10 @@ template <class T, std::size_t N> struct Triangle {
   }
 
   template <class S> static constexpr void add_guarded(T& entry, const Scaled<S>& term, std::size_t i, std::size_t j) {
-    if (!is_zero(term.hessian[index(i, j)])) entry += term.hessian[index(i, j)] * term.slope;
+    if (!every_part_is_zero(term.hessian[index(i, j)])) entry += term.hessian[index(i, j)] * term.slope;
   }
   static constexpr void add_guarded(T& entry, const Outer& term, std::size_t i, std::size_t j) {
-    if (!is_zero(term.left[i]) && !is_zero(term.right[j])) entry += term.left[i] * term.right[j];
+    if (!every_part_is_zero(term.left[i]) && !every_part_is_zero(term.right[j])) entry += term.left[i] * term.right[j];
   }
 };
 

@@ -62,19 +62,33 @@ template <class X> FLUXION_INLINE constexpr auto every_part_is_finite(const X& x
   }
 }
 
+// A recorded number gives users' code the answer that a dual would, and holds its replays to that. The library's own
+// guards use the tests above, which commit it to nothing.
+template <class... X>
+concept DecidesIfConstant =
+    ((Number<X> && !Undifferentiated<X> && requires(const X& x) { Algebra<X>::is_constant_here(x); }) && ...);
+
 }  // namespace detail
 
 template <class... X>
   requires detail::OneReal<X...>
 FLUXION_INLINE constexpr auto is_zero(const X&... x) {
-  return detail::every_part_is_zero(x...);
+  if constexpr (detail::DecidesIfConstant<X...>) {
+    return detail::Algebra<Common<X...>>::is_constant_here(x...) && ((x == 0) && ...);
+  } else {
+    return detail::every_part_is_zero(x...);
+  }
 }
 
 /// Whether every derivative is zero.
 template <class... X>
   requires detail::OneReal<X...>
 FLUXION_INLINE constexpr auto is_constant(const X&... x) {
-  return detail::every_derivative_is_zero(x...);
+  if constexpr (detail::DecidesIfConstant<X...>) {
+    return detail::Algebra<Common<X...>>::is_constant_here(x...);
+  } else {
+    return detail::every_derivative_is_zero(x...);
+  }
 }
 
 template <class... X>

@@ -14,7 +14,7 @@ template <class T, class C, class Y> FLUXION_INLINE T power_slope(const C& c, co
   const auto out_of_range = [&] {
     const auto afresh = [&] {
       const T factor = c * y;  // Where it is 0 the function is constant, also at x = 0.
-      return choose(is_zero(factor), 0, [&] { return T(factor * pow(x, y - 1)); });
+      return choose(detail::every_part_is_zero(factor), 0, [&] { return T(factor * pow(x, y - 1)); });
     };
     return choose(both(isnormal(v), both(x != 0, isfinite(x))), product_first, afresh);
   };
@@ -49,7 +49,7 @@ struct Pow {
  private:
   // A power of x vanishes faster than ln x grows.
   template <class T> FLUXION_INLINE static T times_log(const T& power, const T& x) {
-    return choose(both(is_zero(power), x >= 0), 0, [&] { return T(power * log(x)); });
+    return choose(both(detail::every_part_is_zero(power), x >= 0), 0, [&] { return T(power * log(x)); });
   }
 };
 

@@ -67,7 +67,9 @@ template <class X>
 struct scalar_fuzzy_impl<X> : scalar_fuzzy_default_impl<X, !fluxion::Number<X>, false> {
   template <class Other>
   static bool isMuchSmallerThan(const X& x, const Other& y, const typename NumTraits<X>::Real& precision) {
-    if (numext::abs(y) * precision == 0) return fluxion::is_zero(numext::real(x)) && fluxion::is_zero(numext::imag(x));
+    if (numext::abs(y) * precision == 0)
+      return fluxion::detail::every_part_is_zero(numext::real(x)) &&
+             fluxion::detail::every_part_is_zero(numext::imag(x));
     return numext::abs(x) <= numext::abs(y) * precision;
   }
 };

@@ -58,17 +58,19 @@ template <class F, class D> struct WithLiftedDatum {
 
 template <class F, class D> struct FirstParameter<WithDatum<F, D>> : FirstParameter<std::decay_t<F>> {};
 
-// Whether F takes a datum that holds X, after a P of them or after its coordinates.
+// Whether F is to get a datum that holds X, after a P of them or after its coordinates.
 template <class F, class X, class P, class D> consteval bool takes_lifted() {
   if constexpr (!PlainData<D> || Concrete<F>) {
     return false;
-  } else if constexpr (std::invocable<WithLiftedDatum<F, D>,
-                                      decltype(Kind<P>::argument(std::declval<const Holder<X, P>&>()))>) {
-    return true;
+  } else if constexpr (!std::same_as<NumberOf<D>, Scalar<X>>) {
+    // Converted data would compute differently, as day / 7 does for an int. So they stay as they are, if f takes that.
+    if constexpr (is_callable<P, const WithDatum<F, D>, Holder<X, P>>()) {
+      return false;
+    } else {
+      return is_callable<P, const WithLiftedDatum<F, D>, Holder<X, P>>();
+    }
   } else {
-    return []<std::size_t... I>(std::index_sequence<I...> /*indices*/) {
-      return std::invocable<WithLiftedDatum<F, D>, Repeat<X, Wrt<I>>...>;
-    }(std::make_index_sequence<is_small<P> ? Kind<P>::extent : 0>{});
+    return is_callable<P, const WithLiftedDatum<F, D>, Holder<X, P>>();
   }
 }
 

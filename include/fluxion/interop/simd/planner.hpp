@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bitset>
+#include <cfenv>
 
 #include "routine/machine.hpp"
 #include "routine/routine_cache.hpp"
@@ -23,7 +24,7 @@ template <class L> class Planner {
  public:
   // Null if the points are better taken alone. Valid until the next plan.
   [[gnu::noinline]] const Routines* plan(const Workload<L>& work) {
-    if (work.count < fewest_points || work.outputs == 0) return nullptr;
+    if (work.count < fewest_points || work.outputs == 0 || has_traps()) return nullptr;
     work_ = &work;
     limit_ = std::size_t{1} << (work.count < 2048 ? 16U : 20U);
     choose_paths();
@@ -33,6 +34,15 @@ template <class L> class Planner {
   [[nodiscard]] const C& circuit() const { return circuit_; }
 
  private:
+  // In lanes a point goes through branches that it does not take, whose exceptions must not stop the program.
+  static bool has_traps() {
+#ifdef __GLIBC__
+    return fegetexcept() > 0;
+#else
+    return false;
+#endif
+  }
+
   void choose_paths() {
     circuit_.restart(limit_);
     paths_.wires.clear();

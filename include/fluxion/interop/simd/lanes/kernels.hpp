@@ -37,7 +37,9 @@ template <class L> struct KernelCall {
 
 template <class L> struct Kernel {
   void (*run)(const KernelCall<L>&);
-  std::uint32_t rule = 0;  // The rule's own bytes.
+  std::uint32_t rule = 0;       // The rule's own bytes.
+  bool is_approximate = false;  // Whether its last bits may differ from the scalar function's.
+  void (*run_with_margin)(const KernelCall<L>&) = nullptr;  // Of a comparison.
 
   friend bool operator==(const Kernel&, const Kernel&) = default;
 };
@@ -65,7 +67,9 @@ template <class L, class R, std::size_t Arity> [[gnu::flatten]] void apply_rule(
 }
 
 template <class L, std::size_t Arity, FitsKernel R> Kernel<L> kernel_for(const R& rule) {
+  using namespace rules;
   Kernel<L> kernel{apply_rule<L, R, Arity>};
+  kernel.is_approximate = InTable<R> && !OneOf<R, Sqrt, Abs> && !std::derived_from<R, rules::Step>;
   if constexpr (!std::is_empty_v<R>) std::memcpy(&kernel.rule, &rule, sizeof rule);
   return kernel;
 }
@@ -85,6 +89,15 @@ template <class L> [[gnu::flatten]] void quotient(const KernelCall<L>& call) {
 // A condition has the value 0 or 1.
 template <class L, class Question, std::size_t Arity> [[gnu::flatten]] void answer(const KernelCall<L>& call) {
   call.template map<Arity>([](const auto&... x) { return choose(condition<Question>(x...), 1, 0); });
+}
+
+// 1 where the comparison has the outcome in `rule`, by more than the errors of vector functions could change.
+template <class L, class Question> [[gnu::flatten]] void answer_with_margin(const KernelCall<L>& call) {
+  static constexpr auto margin = 64 * std::numeric_limits<Scalar<L>>::epsilon();
+  call.template map<2>([wanted = call.rule != 0](const auto& a, const auto& b) {
+    const auto holds = condition<Question>(a, b);
+    return choose(both(wanted ? holds : !holds, abs(a - b) > margin * abs(a)), 1, 0);
+  });
 }
 
 }  // namespace fluxion::detail

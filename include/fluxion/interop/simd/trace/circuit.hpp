@@ -70,6 +70,7 @@ template <class L> class Circuit {
     broken = false;
     constants.assign({T(0), T(1), T(-1), std::numeric_limits<T>::quiet_NaN()});
     kernels.clear();
+    approximate_.clear();
     gates.clear();
     for (GateId i = 0; i < fixed_gates; ++i) gates.push_back({Op::constant, Kind::uniform, 0, 0, {i}});
     index(1024);
@@ -78,6 +79,7 @@ template <class L> class Circuit {
   // Forgets the later gates.
   void cut(std::size_t size) {
     gates.resize(size);
+    approximate_.clear();
     broken = false;
     index(table_.size());
   }
@@ -133,6 +135,26 @@ template <class L> class Circuit {
   }
   Wire second_result(Wire call) { return shared({Op::second_result, Kind::varying, 1, 0, {call.gate()}}); }
 
+  // Whether a vector function has gone into it.
+  bool is_approximate(Wire wire) {
+    for (std::size_t i = approximate_.size(); i <= wire.gate(); ++i) {
+      const Gate& gate = gates[i];
+      bool any = gate.op == Op::call && kernels[gate.kernel].is_approximate;
+      for (std::size_t k = 0; k < gate.arity; ++k) any = any || approximate_[gate.in[k]] != 0;
+      approximate_.push_back(any ? 1 : 0);
+    }
+    return approximate_[wire.gate()] != 0;
+  }
+
+  // 1 where a condition has the outcome. A near tie of approximate numbers has neither, so its point is taken alone.
+  Wire has_outcome(Wire condition, bool outcome) {
+    const Gate gate = gates[condition.gate()];
+    if (gate.op == Op::call && kernels[gate.kernel].run_with_margin != nullptr && is_approximate(condition))
+      return call({kernels[gate.kernel].run_with_margin, outcome ? 1U : 0U}, Wire::from(gate.in[0]),
+                  Wire::from(gate.in[1]));
+    return outcome ? condition : add(constant(1), -condition);
+  }
+
   // The same number, with any negation carried out.
   Wire plain(Wire wire) { return wire.is_negated() ? binary(Op::multiply, wire, minus_one) : wire; }
 
@@ -184,6 +206,7 @@ template <class L> class Circuit {
     for (GateId i = fixed_gates; i < gates.size(); ++i) table_[find(gates[i])] = i;
   }
 
+  Roomy<char> approximate_;  // For the gates that have been asked about.
   Roomy<GateId> table_;
   int shift_ = 0;
   std::size_t limit_ = 0;

@@ -40,20 +40,22 @@ template <class T, std::size_t N, class L> struct Algebra<Traced<T, N, L>> {
   template <class Question, class... Rest>
   [[gnu::noinline]] static TracedCondition<X> ask(Question /*question*/, const X& a, const Rest&... b) {
     if constexpr (std::same_as<Question, Equal>) {
-      // Code asks whether a tangent is zero in order to skip work, so no is always a safe answer.
-      if (is_tangent(a) && (b.is_absent() && ...)) return {0};
+      // Only a point's own duals know whether all their tangents are zero.
+      if (is_tangent(a) && (b.is_absent() && ...)) return refuse(a), TracedCondition<X>{0};
     }
     const T truth = Question::of(a.value_, b.value_...) ? 1 : 0;
-    return {called(truth, {answer<L, Question, 1 + sizeof...(b)>}, a, b...)};
+    Kernel<L> kernel{answer<L, Question, 1 + sizeof...(b)>};
+    if constexpr (sizeof...(b) == 1) kernel.run_with_margin = answer_with_margin<L, Question>;
+    return {called(truth, kernel, a, b...)};
   }
 
   [[gnu::noinline]] static bool decide(const X& truth) {
     const bool taken = truth.value_ != 0;
-    const auto narrow = [](Trace<L>& t, Wire agrees) {
+    const auto narrow = [taken](Trace<L>& t, Wire holds) {
       t.circuit.broken |= !t.may_branch;
-      return t.on_path = t.circuit.multiply(t.on_path, agrees);
+      return t.on_path = t.circuit.multiply(t.on_path, t.circuit.has_outcome(holds, taken));
     };
-    noted(1, narrow, taken ? truth : 1 - truth);
+    noted(1, narrow, truth);
     return taken;
   }
 
@@ -68,11 +70,7 @@ template <class T, std::size_t N, class L> struct Algebra<Traced<T, N, L>> {
 
   [[gnu::noinline]] static T pinned(X x) {
     if (x == x.value_ && x.value_ == 0) decide(signbit(x).truth);
-    const auto refuse = [](Trace<L>& t, Wire wire) {
-      t.circuit.broken = true;
-      return wire;
-    };
-    if (IsNan::of(x.value_) || is_tangent(x)) noted(0, refuse, x);
+    if (IsNan::of(x.value_) || is_tangent(x)) refuse(x);
     return x.value_;
   }
 
@@ -84,6 +82,16 @@ template <class T, std::size_t N, class L> struct Algebra<Traced<T, N, L>> {
   template <class Derivatives> static X assemble(const T& primal, const Derivatives& /*at*/) { return primal; }
 
  private:
+  // The points of this path are taken alone.
+  static void refuse(const X& x) {
+    noted(0, [](Trace<L>& t, Wire wire) { return t.circuit.broken = true, wire; }, x);
+  }
+
+  // At a jump, the last bit of a vector function would give a point another answer than it has alone.
+  static void refuse_if_approximate(const X& x) {
+    noted(0, [](Trace<L>& t, Wire wire) { return t.circuit.broken |= t.circuit.is_approximate(wire), wire; }, x);
+  }
+
   static bool is_tangent(X x) {
     const Trace<L>* const trace = x.serial_ == 0 ? nullptr : Trace<L>::with_serial(x.serial_);
     return trace != nullptr && trace->circuit.is_tangent(x.wire_);
@@ -103,11 +111,16 @@ template <class T, std::size_t N, class L> struct Algebra<Traced<T, N, L>> {
 
   template <class R, class... Operands> [[gnu::noinline]] static X applied(const R& rule, Operands... operands) {
     const T value = chain(rule, operands.value_...);
+    using namespace rules;
+    if constexpr (std::derived_from<R, rules::Step> || std::derived_from<R, Residue> ||
+                  std::same_as<R, FractionalPart>) {
+      (refuse_if_approximate(operands), ...);
+    }
     if constexpr (std::same_as<R, rules::SmallPower>) {
       return rule.value(operands...);
     } else if constexpr (OneOf<R, rules::Sin, rules::Cos>) {
       const auto pick = [](Trace<L>& t, Wire x) {
-        const Wire sine = t.circuit.call({sine_and_cosine<L>}, x);
+        const Wire sine = t.circuit.call({sine_and_cosine<L>, 0, true}, x);
         const Wire cosine = t.circuit.second_result(sine);
         return std::same_as<R, rules::Sin> ? sine : cosine;
       };

@@ -1,0 +1,97 @@
+// A backward sweep that gives what forward mode gives. Where an adjoint is not finite, or has underflowed on its way to
+// a large tangent, the order of the products matters. The inputs concerned then get a forward sweep each.
+#pragma once
+
+#include "fluxion/drivers/underflow.hpp"
+#include "fluxion/numbers/fallback.hpp"
+#include "fluxion/numbers/planes.hpp"
+#include "tape.hpp"
+
+namespace fluxion::detail {
+
+// S is T, or a Dual<T> for the derivative of the sweep along a direction.
+template <class T, class S> class CarefulSweep {
+ public:
+  struct Seed {
+    NodeId node;
+    S weight;
+  };
+
+  // Of the seeds' weighted sum, in each of the first `count` nodes.
+  std::vector<S> adjoints;
+  Fallback fallback = Fallback::none;
+
+  void run(const Tape<T>& tape, const S* values, std::size_t count, std::span<const Seed> seeds) {
+    tape_ = &tape;
+    values_ = values;
+    const UnderflowWatch watch;
+    backward(count, seeds);
+    const T lost = std::floating_point<T> && UnderflowWatch::seen() ? most_lost_to_underflow() : T(0);
+    fallback = Fallback::none;
+    for (NodeId input = 0; input < count; ++input) {
+      if (tape.steps[input].operation != Operation::input || !live_[input]) continue;
+      const bool finite = all_finite(adjoints[input]);
+      if (finite && !(smallest_part(adjoints[input]) * std::numeric_limits<T>::epsilon() < lost)) continue;
+      fallback = finite ? Fallback::underflow : Fallback::not_finite;
+      forward([&](NodeId other) { return other == input ? 1 : 0; });
+      adjoints[input] = 0;
+      for (const auto& [node, weight] : seeds) {
+        if (!is_zero(weight)) adjoints[input] += weight * tangents_[node];
+      }
+    }
+  }
+
+ private:
+  // It passes over the nodes that no seed rests on, whose slopes may be anything.
+  void backward(std::size_t count, std::span<const Seed> seeds) {
+    adjoints.assign(count, S(0));
+    live_.assign(count, false);
+    const auto add = [&](NodeId node, const S& adjoint, const S& slope) {
+      live_[node] = true;
+      if (!is_zero(slope)) adjoints[node] += adjoint * slope;
+    };
+    for (const auto& [node, weight] : seeds) {
+      if (!is_zero(weight)) add(node, weight, S(1));
+    }
+    for (std::size_t i = count; i-- > 0;) {
+      if (live_[i]) tape_->pull_back(tape_->steps[i], values_[i], adjoints[i], values_, add);
+    }
+  }
+
+  template <class Direction> void forward(const Direction& direction) {
+    tangents_.assign(adjoints.size(), S(0));
+    for (NodeId i = 0; i < tangents_.size(); ++i) {
+      const Step& step = tape_->steps[i];
+      if (!live_[i]) continue;
+      tangents_[i] = step.operation == Operation::input
+                         ? S(direction(i))
+                         : tape_->push_forward(step, values_[i], values_, tangents_.data());
+    }
+  }
+
+  // A bound on the error in an input's adjoint, or 0 if forward mode would lose about as much.
+  T most_lost_to_underflow() {
+    using std::abs, std::sqrt;
+    using Limits = std::numeric_limits<T>;
+    forward([](NodeId input) { return static_cast<T>(generic_weight(input)); });
+    T largest = 0;
+    for (std::size_t i = 0; i < adjoints.size(); ++i) {
+      if (!(smallest_part(adjoints[i]) < Limits::min())) continue;
+      for (std::size_t part = 0; part < Parts<S>::count; ++part)
+        largest = std::max<T>(largest, abs(Parts<S>::get(tangents_[i], part)));
+    }
+    return largest > 1 / sqrt(Limits::epsilon()) ? T(largest * Limits::min()) : T(0);
+  }
+
+  static T smallest_part(const S& x) {
+    using std::abs;
+    return std::min<T>(abs(Parts<S>::get(x, 0)), abs(Parts<S>::get(x, Parts<S>::count - 1)));
+  }
+
+  const Tape<T>* tape_ = nullptr;
+  const S* values_ = nullptr;
+  Flags live_;
+  std::vector<S> tangents_;
+};
+
+}  // namespace fluxion::detail
