@@ -1,6 +1,7 @@
 #include "batch.hpp"
 
 #include <fluxion/batch.hpp>
+#include <thread>
 
 namespace {
 
@@ -22,9 +23,19 @@ template <class Kernel, class... Threads> bench::Work batched(std::size_t count,
           static_cast<double>(count)};
 }
 
+// A function's routine is kept by the thread, so each first call runs on a new one, and into a new result.
+template <class Kernel> bench::Work first_call(std::size_t count) {
+  const auto points = bench::random_points<Kernel::inputs>(count);
+  bench::Work work = batched<Kernel>(count);
+  work.run();
+  work.run = [=] { std::jthread([&] { benchmark::DoNotOptimize(fluxion::jacobian_batch(Kernel{}, points)); }).join(); };
+  return work;
+}
+
 const bench::Entries entries([] {
   bench::each_batch([]<class Kernel>(const bench::Table& table, const std::string& row, Kernel, std::size_t count) {
     bench::enter({table, row, "fluxion", [=] { return batched<Kernel>(count); }});
+    bench::enter({table, row, "(first call)", [=] { return first_call<Kernel>(count); }});
     bench::enter({table, row, "(2 threads)", [=] { return batched<Kernel>(count, fluxion::Threads{2}); }});
   });
 

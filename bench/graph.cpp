@@ -25,11 +25,11 @@ void enter_replays() {
     bench::enter({bench::reverse, row, "(value alone)", [=] { return replayed(f, size, false); }});
   });
 
-  const bench::Table modes{"Forward or reverse, on the Gaussian mixture, ns", 10};
+  const bench::Table modes{"Replay or driver, on the Gaussian mixture, ns", 10};
   const bench::Mixture f;
   for (const std::size_t size : {8U, 32U, 64U, 128U, 512U, 2048U}) {
     const std::string row = std::to_string(size) + " inputs";
-    const auto forward = [=](const Values& x, Values& gradient) { gradient = fluxion::gradient(f, x).gradient; };
+    const auto by_driver = [=](const Values& x, Values& gradient) { gradient = fluxion::gradient(f, x).gradient; };
     const auto afresh = [=](const Values& x, Values& gradient) {
       gradient = fluxion::record(f, x).gradient(x).gradient;
     };
@@ -39,7 +39,7 @@ void enter_replays() {
       return work;
     };
     bench::enter({modes, row, "fluxion replay", replay});
-    bench::enter({modes, row, "forward", [=] { return bench::gradient_work(size, 1, forward); }});
+    bench::enter({modes, row, "gradient", [=] { return bench::gradient_work(size, 1, by_driver); }});
     bench::enter({modes, row, "(with record)", [=] { return bench::gradient_work(size, 1, afresh); }});
   }
 }

@@ -6,7 +6,6 @@
 namespace bench {
 
 inline const Table one_jacobian{"One Jacobian, ns"};
-inline const Table one_everyday{"One Jacobian of other kernels, ns", 20};
 
 // A kernel's values and Jacobian through a peer's number type. `Peer` says how to seed and read that.
 template <class Peer, class Kernel> [[gnu::flatten]] auto peer_jacobian(const std::array<double, Kernel::inputs>& x) {
@@ -43,7 +42,7 @@ template <class Peer, class Kernel> void enter_peer_jacobian(const Table& table)
 // Calls enter(table, kernel) for each case.
 template <class Enter> void each_jacobian(const Enter& enter) {
   kernels::each([&](auto kernel) { enter(one_jacobian, kernel); });
-  kernels::each_everyday([&](auto kernel) { enter(one_everyday, kernel); });
+  kernels::each_everyday([&](auto kernel) { enter(one_jacobian, kernel); });
 }
 
 template <class Peer> void enter_peer_jacobians() {

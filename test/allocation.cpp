@@ -32,6 +32,7 @@ const auto pair = [](const auto& x) { return std::array{x[0] * x[1], x[0] / x[1]
 [[gnu::noinline]] void operator delete(void* memory, std::size_t /*size*/, std::align_val_t /*alignment*/) noexcept {
   std::free(memory);
 }
+[[gnu::noinline]] void* operator new[](std::size_t size) { return operator new(size); }
 [[gnu::noinline]] void* operator new[](std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
   return operator new(size);
 }

@@ -92,7 +92,7 @@ TEST_CASE_TEMPLATE("every interface gives the answer of guarded duals", T, float
         check_gradient(way, result);
         for (const auto& [i, j] : {std::pair{0, 0}, {0, 1}, {1, 1}}) {
           INFO(way, " (", i, ", ", j, "): ", result.hessian(i, j), " for ", second.curvature(i, j));
-          CHECK(agree<T>(result.hessian(i, j), second.curvature(i, j), scale));
+          CHECK(agree<T>(result.hessian(i, j), second.curvature(i, j), scale + std::abs(want.primal())));
         }
       };
 

@@ -94,6 +94,7 @@ TEST_CASE("the curvature of a quotient does not underflow in its tail") {
   const auto quotient = [](auto x) { return log(1 / (1 + exp(-x))); };
   check(quotient, -400.0, 1e-12);
   check(quotient, -55.0F, 1e-5);
+  // NOLINTNEXTLINE(*-redundant-expression): the quotient is what is tested.
   check([](auto x) { return log((x / x) / (1 + exp(-x))); }, -400.0, 1e-12);
   check([](auto x) { return log(pow(1 + exp(-x), -1)); }, -400.0, 1e-12);
 }

@@ -1,7 +1,7 @@
 // Boost.Odeint on states of the library's numbers, with the derivatives under error control.
 #pragma once
 
-#include "rules/push_macros.hpp"
+#include "rules/push_macros.inc"
 
 #include <algorithm>
 #include <boost/numeric/odeint/algebra/algebra_dispatcher.hpp>
@@ -17,7 +17,7 @@ template <fluxion::Number X> struct boost::numeric::odeint::algebra_dispatcher<X
   using algebra_type = vector_space_algebra;
 };
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 // Odeint's own operations, under a name that selects the error checker below.
 struct OdeintDualOperations : boost::numeric::odeint::default_operations {};
@@ -78,6 +78,6 @@ template <Real Value, class Algebra, class Operations> struct OdeintErrorChecker
   S absolute_, per_state_, per_change_;
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL
 
-#include "rules/pop_macros.hpp"
+#include "rules/pop_macros.inc"

@@ -7,7 +7,7 @@
 #include "containers.hpp"
 #include "fluxion/rules/parts.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 [[noreturn]] inline void refuse_disagreement(const char* what, std::size_t index) {
   fail<std::logic_error>("two calls at the same point gave different values for ", what, index,
@@ -110,4 +110,4 @@ template <class T> class Checksum {
   S sum_{}, size_{};
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

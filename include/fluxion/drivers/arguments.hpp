@@ -6,7 +6,7 @@
 #include "containers.hpp"
 #include "kept.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 template <class X, class P> using Holder = typename Kind<P>::template Holder<X>;
 
@@ -115,4 +115,4 @@ FLUXION_CONDUIT auto with_outputs(F& f, const H& holder, const Use& use) {
   return use(Kind<std::remove_const_t<decltype(output)>>::evaluated(output));
 }
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

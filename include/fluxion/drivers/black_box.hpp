@@ -5,7 +5,7 @@
 #include "fluxion/rules/chain.hpp"
 
 namespace fluxion {
-namespace detail {
+namespace FLUXION_DETAIL {
 
 template <class S> struct KnownSlope {
   static constexpr const char* name = "known_slope";
@@ -15,7 +15,7 @@ template <class S> struct KnownSlope {
   [[nodiscard]] S slope(const S& /*x*/, const S& /*v*/) const { return known; }
 };
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 
 /// The result of a routine in plain numbers, given the `value` and `gradient` that it found at the primals of `x`.
 template <Plain V, Point G, Point P> detail::Element<P> chain(const V& value, const G& gradient, const P& x) {

@@ -35,7 +35,7 @@ struct CheckResult {
   }
 };
 
-namespace detail {
+namespace FLUXION_DETAIL {
 
 // Makes the call, and says whether the function accepted its point.
 template <class Call> bool is_in_domain(const Call& call) {
@@ -108,7 +108,7 @@ template <class F, class P> CheckResult compare_with_differences(F& f, const P& 
   return result;
 }
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 
 /// Writes to `out` a table of the entries of f's Jacobian that finite differences contradict.
 template <class F, Point P> CheckResult check_jacobian(F&& f, const P& x, std::ostream& out) {

@@ -8,7 +8,7 @@ namespace fluxion {
 /// As a chunk width: the library picks.
 inline constexpr std::size_t automatic = 0;
 
-namespace detail {
+namespace FLUXION_DETAIL {
 
 // The narrowest chunk that needs no more passes than the widest: 13 directions at most 8 at a time are 7 + 6.
 constexpr std::size_t balanced(std::size_t directions, std::size_t widest) {
@@ -80,5 +80,5 @@ FLUXION_CONDUIT void with_mode(const P& x, const InChunks& in_chunks, const OnTa
   }
 }
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 }  // namespace fluxion

@@ -6,7 +6,7 @@
 #include "matrix.hpp"
 
 namespace fluxion {
-namespace detail {
+namespace FLUXION_DETAIL {
 
 // By argument-dependent lookup, since <valarray> may declare its overloads later.
 using std::begin, std::end;
@@ -130,7 +130,7 @@ template <class Point, class Output>
 using ResultsFor = std::conditional_t<std::same_as<typename Kind<Point>::Results, StandardResults>,
                                       typename Kind<Output>::Results, typename Kind<Point>::Results>;
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 
 /// A random-access range of numbers: a std::array, std::vector, std::span, an Eigen vector.
 template <class C>

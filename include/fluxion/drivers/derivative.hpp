@@ -5,7 +5,7 @@
 #include "results.hpp"
 
 namespace fluxion {
-namespace detail {
+namespace FLUXION_DETAIL {
 
 inline void check_direction_size(std::size_t point, std::size_t direction) {
   if (point != direction)
@@ -51,7 +51,7 @@ template <class F, class P, class Direction> struct Directional {
   }
 };
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 
 namespace drivers {
 

@@ -4,7 +4,7 @@
 #include "arguments.hpp"
 #include "fluxion/rules/parts.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 template <class S> struct Estimate {
   S value = std::numeric_limits<S>::quiet_NaN();
@@ -77,4 +77,4 @@ std::vector<Estimate<S>> differences(const Evaluate& at_coordinate, const S& x, 
   return column;
 }
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

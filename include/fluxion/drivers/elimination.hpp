@@ -7,7 +7,7 @@
 #include "fluxion/numbers/planes.hpp"
 #include "matrix.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 template <class S> class Elimination {
  public:
@@ -43,4 +43,4 @@ template <class S> class Elimination {
   std::vector<std::size_t> pivots_;
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

@@ -11,7 +11,7 @@
 #define FLUXION_UNROLL_ALL
 #endif
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 // Clang's flatten reaches only the calls that stand in the function itself, so it cannot make the code explode.
 template <class F> struct InlinedCall {
@@ -40,4 +40,4 @@ template <bool Whole, class F, class Use> FLUXION_CONDUIT auto flattened(F& f, c
   }
 }
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

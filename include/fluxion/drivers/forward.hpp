@@ -7,7 +7,7 @@
 #include "fluxion/numbers/seldom.hpp"
 #include "level.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 // An alias, because nvcc takes no constrained template as a template argument.
 template <class T, std::size_t N, class Tag> using Duals = Dual<T, N, Tag>;
@@ -129,4 +129,4 @@ FLUXION_CONDUIT bool each_output(const Outputs& outputs, const Store& store) {
   return false;
 }
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

@@ -5,17 +5,17 @@
 #include "fluxion/numbers/taylor_algebra.hpp"
 
 namespace fluxion {
-namespace detail {
+namespace FLUXION_DETAIL {
 
 template <class T, std::size_t K, class Tag> using Taylors = Taylor<T, K, Tag>;
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 
 namespace drivers {
 
 /// The value of t -> f(x + t v) at 0, then its derivatives up to order K. For several outputs, a vector of those.
 template <std::size_t K, class F, Point P, Point V> [[nodiscard]] auto derivatives(F&& f, const P& x, const V& v) {
-  using namespace detail;
+  using namespace FLUXION_DETAIL;
   using Driver = Forward<F, Common<Element<P>, Element<V>>, P, K, false, Taylors, K>;
   using X = typename Driver::X;
   static_assert(X::order == K, "fluxion: the function's Taylor type has another order than K");

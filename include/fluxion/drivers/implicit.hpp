@@ -6,7 +6,7 @@
 #include "jacobian.hpp"
 
 namespace fluxion {
-namespace detail {
+namespace FLUXION_DETAIL {
 
 // A number or a container of them, with f applied to each.
 template <class X, class C, class F> auto each_as(const C& source, const F& f) {
@@ -73,7 +73,7 @@ template <class G, class Root, class Parameters> auto implicit(G& g, const Root&
   return x;
 }
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 
 template <class C>
 concept NumberOrPoint = Real<C> || Point<C>;

@@ -5,7 +5,7 @@
 #include "reverse.hpp"
 
 namespace fluxion {
-namespace detail {
+namespace FLUXION_DETAIL {
 
 template <class T, class V>
 FLUXION_CONDUIT void prepare(GradientResult<T, V>& result, std::size_t /*rows*/, std::size_t columns) {
@@ -185,7 +185,7 @@ FLUXION_CONDUIT void fill_columns(F& f, const P& x, Result& result) {
   });
 }
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 
 namespace drivers {
 

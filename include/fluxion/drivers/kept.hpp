@@ -5,7 +5,7 @@
 
 #include "fluxion/rules/attributes.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 // Borrows this thread's Memory, of which there is one for each Owner. A nested call gets another.
 template <class Memory, class Owner = void> class Kept {
@@ -48,4 +48,4 @@ template <class Memory, class Owner = void> class Kept {
   Memory* memory_;
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

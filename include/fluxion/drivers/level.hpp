@@ -4,7 +4,7 @@
 #include "containers.hpp"
 #include "fluxion/numbers/errors.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 // The tag of the numbers that a driver makes for F. Each lambda has its own type, and so its own tag.
 // As a nested class it does not bring F's namespaces into argument-dependent lookup.
@@ -69,4 +69,4 @@ template <class X> class Claim {
   static inline thread_local bool taken = false;
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

@@ -7,7 +7,7 @@
 
 #include "fluxion/numbers/errors.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 // Lists laid end to end: list i is entries[starts[i]] up to entries[starts[i + 1]].
 struct Lists {
@@ -77,4 +77,4 @@ inline Lists colouring(const Lists& by_row, const Lists& by_column) {
   return colour_of;
 }
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

@@ -11,7 +11,7 @@ namespace fluxion {
 /// The extent of a container whose size is known only at run time.
 inline constexpr std::size_t dynamic = std::dynamic_extent;
 
-namespace detail {
+namespace FLUXION_DETAIL {
 
 inline constexpr std::size_t most_stack_bytes = 32768;
 
@@ -47,7 +47,7 @@ template <int Id> struct Size<dynamic, Id> {
   std::size_t value = 0;
 };
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 
 /// A std::array when the size is small and known at compile time, otherwise a std::vector.
 template <Real T, std::size_t Extent = dynamic> using Vector = typename detail::VectorOf<T, Extent>::type;

@@ -35,7 +35,7 @@ template <Real T, class V> struct HvpResult {
   V product;
 };
 
-namespace detail {
+namespace FLUXION_DETAIL {
 
 // A scalar counts as a vector of one.
 template <class V> FLUXION_CONDUIT auto* entries(V& vector) {
@@ -84,5 +84,5 @@ template <class M> FLUXION_CONDUIT auto strided(M& matrix) {
   }
 }
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 }  // namespace fluxion

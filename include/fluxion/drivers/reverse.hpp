@@ -12,7 +12,7 @@
 #include "sweeps.hpp"
 #include "underflow.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 template <class F, class P, int Order> using TapedFor = Taped<Common<Element<P>>, Level<std::decay_t<F>>, Order>;
 
@@ -101,7 +101,7 @@ template <class T> bool store_finite(const double* from, std::size_t count, T* t
 // One backward sweep from an output, or if that is not finite, another without the entries that cannot matter.
 template <int Order, class Finish>
 bool sweep_from(const TapeSweeps<Order>& sweeps, Place output, const Finish& finish) {
-  for (const bool pruned : {false, true}) {
+  for (const bool pruned : {false, true}) {  // NOLINT(*-use-anyofallof): each round has effects.
     if (pruned) sweeps.prune(output);
     const Scratch<double> adjoints(sweeps.places(), 0);
     adjoints[output] = 1;
@@ -205,4 +205,4 @@ template <class T> bool sweep_hessian(const TapeSweeps<2>& sweeps, Place output,
   });
 }
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

@@ -12,7 +12,7 @@ namespace fluxion {
 /// `value` is a std::vector, or an Eigen vector if the point or the output is one.
 template <Real T, class V = Vector<T>> using SparseJacobianResult = JacobianResult<V, SparseMatrix<T>>;
 
-namespace detail {
+namespace FLUXION_DETAIL {
 
 // Calls visit(column, direction) for the columns of `count` colours from `first`.
 template <class Visit>
@@ -189,7 +189,7 @@ template <class F, class P> struct Sparse {
   }
 };
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 
 /// The value and Jacobian of f at x, in time and memory that follow the number of non-zeros.
 template <class F, Point P> [[nodiscard]] auto sparse_jacobian(F&& f, const P& x) {

@@ -6,11 +6,11 @@
 #include "matrix.hpp"
 
 namespace fluxion {
-namespace detail {
+namespace FLUXION_DETAIL {
 
 struct SparseAccess;
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 
 /// Which entries of a matrix may be non-zero.
 class SparsePattern {

@@ -6,7 +6,7 @@
 #include "jacobian.hpp"
 #include "sparse_matrix.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 // For each output, the inputs that it depends on.
 template <class T, class F, class P> Lists detect(F& f, const P& x) {
@@ -57,4 +57,4 @@ template <class T, Concrete F, class P> Lists detect(F& f, const P& x) {
   return by_column.transposed(rows);
 }
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

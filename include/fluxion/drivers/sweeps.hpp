@@ -11,7 +11,7 @@
 #include "kept.hpp"
 #include "underflow.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 template <std::size_t Count> struct alignas(64) Several {
 #if FLUXION_SIMD && defined(__AVX512F__)
@@ -34,6 +34,7 @@ template <std::size_t Count> struct alignas(64) Several {
 };
 
 template <class V> inline constexpr std::size_t lane_count = sizeof(V) / sizeof(double);
+template <> inline constexpr std::size_t lane_count<double> = 1;
 
 FLUXION_CONDUIT double lane(double x, std::size_t /*i*/) { return x; }
 template <std::size_t Count> FLUXION_CONDUIT double lane(const Several<Count>& x, std::size_t i) {
@@ -299,4 +300,4 @@ template <int Order> class TapeSweeps {
   std::size_t first_, end_;
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

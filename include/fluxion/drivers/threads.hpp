@@ -15,7 +15,7 @@ struct Threads {
   int count;
 };
 
-namespace detail {
+namespace FLUXION_DETAIL {
 
 struct OneThread {};
 
@@ -111,7 +111,8 @@ template <class Driver, class F, class P, class Result>
 void share_columns(F& f, const P& x, Result& result, Threads threads) {
   constexpr Memory M = Memory::fresh;
   const std::size_t size = length(x);
-  const std::size_t step = balanced(size, Driver::X::directions);
+  constexpr std::size_t widest = Driver::X::directions;
+  const std::size_t step = balanced(size, widest);
   const std::size_t rest = size == 0 ? 0 : (size - 1) / step;
   const std::size_t runs = std::min(rest, static_cast<std::size_t>(threads.count));
   Driver::template run<M>(AllColumns<Result>{&result, 0, rest == 0 ? dynamic : step}, f, x);
@@ -132,7 +133,7 @@ Result columns_on_threads(F& f, const P& x, Threads threads) {
   return result;
 }
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 
 namespace drivers {
 

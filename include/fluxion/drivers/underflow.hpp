@@ -6,7 +6,7 @@
 
 #include "fluxion/rules/attributes.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 // An input's weight in a direction along which tangents neither cancel nor tie by chance. It is from 1 to 2.
 inline double generic_weight(std::size_t input) {
@@ -35,4 +35,4 @@ class UnderflowWatch {
   std::fexcept_t flag_{};
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

@@ -7,7 +7,7 @@
 #include "fluxion/numbers/planes.hpp"
 #include "tape.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 // S is T, or a Dual<T> for the derivative of the sweep along a direction.
 template <class T, class S> class CarefulSweep {
@@ -94,4 +94,4 @@ template <class T, class S> class CarefulSweep {
   std::vector<S> tangents_;
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

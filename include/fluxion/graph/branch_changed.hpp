@@ -10,7 +10,7 @@ class BranchChanged : public std::domain_error {
   using std::domain_error::domain_error;
 };
 
-namespace detail {
+namespace FLUXION_DETAIL {
 
 template <class T, class S>
 [[noreturn, gnu::noinline]] void branch_changed(const Tape<T>& tape, const Step& expectation, const S* values) {
@@ -24,5 +24,5 @@ template <class T, class S>
                       outcome(expectation.b), ". Record again");
 }
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 }  // namespace fluxion

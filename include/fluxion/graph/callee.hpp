@@ -6,7 +6,7 @@
 #include "fluxion/drivers/implicit.hpp"
 #include "names.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 // How emitted code writes the rule's value, or nothing if the standard library cannot.
 template <class R> std::string source_of([[maybe_unused]] const R& rule, std::size_t arity) {
@@ -122,4 +122,4 @@ template <class T, class R, bool... Varies> NodeId callee_for(Tape<T>& tape, con
   return static_cast<NodeId>(count);
 }
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

@@ -6,7 +6,7 @@
 
 #include "derive.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 // The inputs come first, then the constants, then the operations. The first constants are the parameters.
 template <class T> struct Compiled {
@@ -124,4 +124,4 @@ Compiled<T> compile(Recording<T>& graph, std::span<const NodeId> inputs, std::sp
   return program;
 }
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

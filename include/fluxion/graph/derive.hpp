@@ -7,7 +7,7 @@
 #include "node_algebra.hpp"
 
 namespace fluxion {
-namespace detail {
+namespace FLUXION_DETAIL {
 
 template <class T> Recording<T>& graph_of(const Node<T>& node) {
   if (node.is_constant()) fail<std::invalid_argument>("this node is a constant, which belongs to no graph");
@@ -119,7 +119,7 @@ template <class T> class Differentiator {
   std::vector<S> symbols_;
 };
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 
 /// The derivatives of one node in all others.
 template <Plain T> class Adjoints {

@@ -16,7 +16,7 @@ struct EmitOptions {
   bool hessian = false;
 };
 
-namespace detail {
+namespace FLUXION_DETAIL {
 
 // The program with more outputs: its Jacobian row by row, then each output's Hessian.
 template <class T>
@@ -133,7 +133,7 @@ template <class T> class Emitter {
   std::vector<std::string> names_;
 };
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 
 /// A function template `void name(const T* x, T* value, T* jacobian)` that needs the standard library only, with a
 /// further `T* hessian` if asked. Matrices are by rows. Where a recorded branch does not hold, it throws.

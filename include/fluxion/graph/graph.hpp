@@ -10,7 +10,7 @@ namespace fluxion {
 /// A number that notes each operation in its graph. One that belongs to no graph is a constant.
 template <Plain T> using Node = Recorded<T, 1, void>;
 
-namespace detail {
+namespace FLUXION_DETAIL {
 
 // All of a graph's state, for the code that builds and reads it.
 template <class T> struct Recording {
@@ -141,7 +141,7 @@ template <class T> struct Recording {
   }
 };
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 
 /// Owns the nodes of a calculation, and must outlive them.
 template <Plain T = double> class Graph {

@@ -7,7 +7,7 @@
 
 #include "tape.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 // Enough digits to read it back, and for a built-in type no more.
 template <class T> std::string digits(const T& x) {
@@ -81,4 +81,4 @@ template <class T, class S> std::string applied_to_values(const Tape<T>& tape, N
   return applied(tape, tape.steps[node], operands);
 }
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

@@ -33,7 +33,7 @@ auto choose(const RecordedCondition<X>& condition, const A& if_true, const B& if
   return condition ? first() : second();
 }
 
-namespace detail {
+namespace FLUXION_DETAIL {
 
 // The node that computes what the newest one does: an earlier one, if there is any.
 template <class T> [[gnu::noinline]] NodeId shared(Recording<T>& graph) {
@@ -143,7 +143,9 @@ template <class T, std::size_t N, class Tag> struct Algebra<Recorded<T, N, Tag>>
   static T derivative(const X& /*x*/, std::size_t /*i*/) { return 0; }
 
  private:
-  static bool is(const X& x, int constant) { return symbolic && x.is_constant() && x.value() == constant; }
+  static bool is(const X& x, int constant) {
+    return symbolic && x.is_constant() && x.value() == static_cast<T>(constant);
+  }
   static const Step& step_of(const X& x) { return x.recording()->tape.steps[x.id_in(*x.recording())]; }
   static bool is_negation(const X& x) {
     return symbolic && !x.is_constant() && step_of(x).operation == Operation::negate;
@@ -184,5 +186,5 @@ template <class T, std::size_t N, class Tag> struct Algebra<Recorded<T, N, Tag>>
   }
 };
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 }  // namespace fluxion

@@ -4,7 +4,7 @@
 #include "derive.hpp"
 
 namespace fluxion {
-namespace detail {
+namespace FLUXION_DETAIL {
 
 // What a node is computed from, and how often each of those is used.
 template <class T> struct Ancestry {
@@ -51,7 +51,7 @@ inline int binding(Operation operation) {
   return is_infix(operation) ? 0 : 4;
 }
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 
 /// Each operation with its value, above its operands. One that is used again is numbered, and then named by that.
 template <Plain T> [[nodiscard]] std::string tree(const Node<T>& y) {

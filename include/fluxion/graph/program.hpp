@@ -5,7 +5,7 @@
 #include "replay.hpp"
 
 namespace fluxion {
-namespace detail {
+namespace FLUXION_DETAIL {
 
 // Calls `use` on a holder of new input nodes, with the values of x.
 template <class T, class P, class Use> auto with_nodes(Recording<T>& graph, const P& x, const Use& use) {
@@ -44,7 +44,7 @@ Compiled<T> compiled(Recording<T>& graph, F& f, const P& x, std::size_t paramete
   return program;
 }
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 
 /// A recorded function. Several threads may replay it at once. Where it does not hold, it throws BranchChanged.
 template <Plain T> class Program {

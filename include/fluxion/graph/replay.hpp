@@ -3,7 +3,7 @@
 #include "compile.hpp"
 #include "fluxion/drivers/sweeps.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 // Calls `use` with the operation: as a constant if it is a common one, so that its loop has no choice left to make.
 template <class Use> FLUXION_INLINE void with_operation(Operation operation, const Use& use) {
@@ -58,7 +58,7 @@ template <class T, class S> class Replay {
   Fallback pull_back(std::size_t first, std::size_t end, const Weight& weight, const Store& store) {
     std::vector<S> adjoints = std::move(memory_->adjoints);
     if (adjoints.size() < program_->tape.steps.size()) adjoints.resize(program_->tape.steps.size());
-    for (std::size_t i = first; i < end; ++i) adjoints[program_->outputs[i]] += weight(i);
+    for (std::size_t i = first; i < end; ++i) adjoints[program_->outputs[i]] += static_cast<S>(weight(i));
     bool plain = true;
     {
       const UnderflowWatch watch;
@@ -112,4 +112,4 @@ template <class T, class S> class Replay {
   Kept<Memory> memory_;
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

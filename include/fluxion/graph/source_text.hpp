@@ -3,7 +3,7 @@
 
 #include "names.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 // Letters and digits, with one underscore for each run of anything else between them.
 inline std::string word(const std::string& text) {
@@ -45,4 +45,4 @@ template <class T> std::string exact_constant(const T& x) {
   }
 }
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

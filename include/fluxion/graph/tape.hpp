@@ -14,7 +14,7 @@ namespace fluxion {
 
 template <class T, std::size_t N, class Tag> class Recorded;
 
-namespace detail {
+namespace FLUXION_DETAIL {
 
 // With this tag a node belongs to a derivative: it is simplified, and its branches become selections.
 namespace no_adl {
@@ -246,5 +246,5 @@ template <class T> struct Tape {
   }
 };
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 }  // namespace fluxion

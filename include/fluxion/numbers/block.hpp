@@ -14,7 +14,7 @@
 #define FLUXION_FUSE
 #endif
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 template <class T>
 concept SimdElement = std::same_as<T, float> || std::same_as<T, double>;
@@ -148,4 +148,4 @@ FLUXION_INLINE constexpr Block<T, W, Folds> operator/(const Block<T, W, Folds>& 
   return {a.values / divisor};
 }
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

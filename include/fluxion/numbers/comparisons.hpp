@@ -7,7 +7,7 @@
 #include "fluxion/rules/toolkit.hpp"
 
 namespace fluxion {
-namespace detail {
+namespace FLUXION_DETAIL {
 
 // Asks a question of the plain numbers under the arguments. A number that stands for several plain ones answers
 // for itself, with a condition that `choose` understands and that converts to bool.
@@ -81,7 +81,7 @@ struct SignBit {
   }
 };
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 
 /// With `A`, the two operands of one operation.
 template <class B, class A>

@@ -6,7 +6,7 @@
 #include "planes.hpp"
 
 namespace fluxion {
-namespace detail {
+namespace FLUXION_DETAIL {
 
 template <class F, class X> std::complex<X> holomorphic(const std::complex<X>& z) {
   return {chain(rules::Holomorphic<F, false>{}, z.real(), z.imag()),
@@ -47,7 +47,7 @@ template <class T> using RealPart = typename RealOf<T>::type;
 
 template <class A, class B> using CommonComplex = std::complex<Common<RealPart<A>, RealPart<B>>>;
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 
 /// A complex and a real number, or two complex numbers, whose real types differ and may meet in an operation.
 template <class B, class A>
@@ -55,7 +55,7 @@ concept MixesWith =
     !(Real<A> && Real<B>) && !std::same_as<detail::RealPart<A>, detail::RealPart<B>> && Real<detail::RealPart<A>> &&
     Real<detail::RealPart<B>> && Operands<detail::RealPart<A>, detail::RealPart<B>>;
 
-namespace detail {
+namespace FLUXION_DETAIL {
 
 template <class Z, class U> Z lifted(const U& u) {
   if constexpr (Real<U>) {
@@ -69,7 +69,7 @@ template <class A, class B, class Operation> auto mixed(const A& a, const B& b, 
   return operation(lifted<CommonComplex<A, B>>(a), lifted<CommonComplex<A, B>>(b));
 }
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 
 template <class A, MixesWith<A> B> auto operator+(const A& a, const B& b) {
   return detail::mixed(a, b, [](const auto& z, const auto& w) { return z + w; });

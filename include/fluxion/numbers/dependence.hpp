@@ -31,7 +31,7 @@ template <class T, std::size_t N, class Tag> class Dependence {
   detail::IndexSets::Id inputs_ = 0;
 };
 
-namespace detail {
+namespace FLUXION_DETAIL {
 
 template <class T, std::size_t N, class Tag> struct Algebra<Dependence<T, N, Tag>> {
   using X = Dependence<T, N, Tag>;
@@ -111,5 +111,5 @@ template <class T, std::size_t N, class Tag> struct Algebra<Dependence<T, N, Tag
   }
 };
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 }  // namespace fluxion

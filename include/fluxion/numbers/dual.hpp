@@ -8,7 +8,7 @@
 
 namespace fluxion {
 
-namespace detail {
+namespace FLUXION_DETAIL {
 template <class T, std::size_t N, class Tag> struct DualAlgebra;
 
 // How a dual holds its tangents. A driver's tag may ask for another way.
@@ -27,7 +27,7 @@ template <class T, class Array> FLUXION_INLINE constexpr T& element(Array& array
   return array[i];
 }
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 
 template <Real T, std::size_t N = 1, class Tag = void> class Dual;
 

@@ -5,7 +5,7 @@
 #include "fluxion/rules/chain.hpp"
 #include "fluxion/rules/float_bits.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 // A dual with this tag leaves out the zero guard of products, so 0 * inf makes a tangent NaN. Only a driver uses
 // it, and repeats with guarded duals any call that gave a NaN.
@@ -174,4 +174,4 @@ template <class T, std::size_t N, class Tag> struct DualAlgebra {
 
 template <class T, std::size_t N, class Tag> struct Algebra<Dual<T, N, Tag>> : DualAlgebra<T, N, Tag> {};
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

@@ -7,7 +7,7 @@
 
 #include "fluxion/rules/number.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 // Throws with a message made of texts and integers. Without exceptions it prints that and aborts, and in device
 // code the kernel stops. By value, so that a caller's numbers can stay in registers.
@@ -42,4 +42,4 @@ template <std::integral Index> FLUXION_INLINE constexpr std::size_t checked_dire
   return direction;
 }
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

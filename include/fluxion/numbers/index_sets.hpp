@@ -8,7 +8,7 @@
 
 #include "errors.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 class IndexSets {
  public:
@@ -92,4 +92,4 @@ class IndexSets {
   Id stamp_ = 0;
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

@@ -7,7 +7,7 @@
 
 #include "dual_algebra.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 using Mark = std::uint32_t;
 
@@ -109,4 +109,4 @@ template <class T, std::size_t N, class Tag> struct Algebra<MarkedDuals<T, N, Ta
   }
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

@@ -5,7 +5,7 @@
 #include "fluxion/rules/table.hpp"
 
 namespace fluxion {
-namespace detail {
+namespace FLUXION_DETAIL {
 
 // As a parameter it needs a conversion, so the real function wins whenever it is declared.
 struct NeedsSpecialHeader {
@@ -31,7 +31,7 @@ template <class T>
   requires(!std::same_as<T, typename T::value_type> && !Plain<T>)
 inline constexpr bool holds_numbers<T> = holds_numbers<typename T::value_type>;
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 
 double tgamma(detail::NeedsSpecialHeader x);
 double lgamma(detail::NeedsSpecialHeader x);

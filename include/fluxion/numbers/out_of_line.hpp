@@ -3,7 +3,7 @@
 
 #include "fluxion/rules/number.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 template <class Inlined> struct OutOfLine : Inlined {
   using X = typename Inlined::X;
@@ -24,4 +24,4 @@ template <class Inlined> struct OutOfLine : Inlined {
   }
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

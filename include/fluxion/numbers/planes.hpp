@@ -3,7 +3,7 @@
 
 #include "operators.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 template <class X> struct Parts {
   static constexpr std::size_t count = 1;
@@ -51,4 +51,4 @@ template <Number X> X with_primal(const X& x, const Scalar<X>& value) {
 
 template <Number X> X variation(const X& x) { return with_primal(x, Scalar<X>(0)); }
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

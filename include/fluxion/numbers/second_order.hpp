@@ -6,7 +6,7 @@
 
 namespace fluxion {
 
-namespace detail {
+namespace FLUXION_DETAIL {
 template <class T, std::size_t N, class Tag> struct SecondOrderAlgebra;
 }
 
@@ -64,7 +64,7 @@ template <Real T, std::size_t N, class Tag> class SecondOrder {
   Entries hessian_ = Entries::zero();
 };
 
-namespace detail {
+namespace FLUXION_DETAIL {
 
 // The value and gradient are a Dual's work. A slope evaluated on that dual has the curvatures for its tangents.
 template <class T, std::size_t N, class Tag> struct SecondOrderAlgebra {
@@ -200,5 +200,5 @@ template <class T, std::size_t N, class Tag>
 struct Algebra<SecondOrder<T, N, Tag>> : std::conditional_t<Triangle<T, N>::is_small, SecondOrderAlgebra<T, N, Tag>,
                                                             OutOfLine<SecondOrderAlgebra<T, N, Tag>>> {};
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 }  // namespace fluxion

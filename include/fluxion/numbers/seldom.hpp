@@ -4,7 +4,7 @@
 #include "dual_algebra.hpp"
 #include "out_of_line.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 namespace no_adl {
 template <class Tag> struct Seldom;
@@ -31,4 +31,4 @@ template <class T, std::size_t N, class Tag> struct Algebra<Dual<T, N, Seldom<Ta
   static X tagged(const Dual<T, N>& x) { return std::bit_cast<X>(x); }
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

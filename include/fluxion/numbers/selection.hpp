@@ -5,7 +5,7 @@
 #include "operators.hpp"
 
 namespace fluxion {
-namespace detail {
+namespace FLUXION_DETAIL {
 
 template <class X>
 concept TracksBothSides = Number<X> && requires(const X& x) { Algebra<X>::selected(x, x); };
@@ -48,7 +48,7 @@ template <class X>
 concept Selecting = TracksBothSides<X> ||
                     (Number<X> && !std::same_as<decltype(condition<Less>(std::declval<X>(), std::declval<X>())), bool>);
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 
 #define FLUXION_DEFINE_SELECTION(function, implementation, arity)          \
   template <class... Args>                                                 \

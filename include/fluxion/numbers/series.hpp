@@ -3,7 +3,7 @@
 
 #include "taylor.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 template <class T, std::size_t K, class Tag> struct Series<Taylor<T, K, Tag>> {
   using X = Taylor<T, K, Tag>;
@@ -176,4 +176,4 @@ template <class T, std::size_t K, class Tag> struct Series<Taylor<T, K, Tag>> {
   FLUXION_INLINE static constexpr S whole(std::size_t k) { return static_cast<S>(static_cast<int>(k)); }
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

@@ -14,7 +14,7 @@
 #include "errors.hpp"
 #include "fallback.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 using Place = std::uint32_t;
 
@@ -235,4 +235,4 @@ template <int Order> class TangentTape {
   std::uint64_t reads_before_ = foreign_reads;
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

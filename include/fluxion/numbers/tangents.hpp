@@ -6,7 +6,7 @@
 #include "block.hpp"
 #include "fluxion/rules/choose.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 // The multiple that N tangents are padded to. It depends on T and N alone, so that the layout is the same under all
 // compiler flags.
@@ -171,4 +171,4 @@ class Tangents {
   }
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

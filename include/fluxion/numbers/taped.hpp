@@ -6,7 +6,7 @@
 #include "second_order.hpp"
 #include "tangent_tape.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 namespace no_adl {
 template <class Tag, int Order> struct OnTape;
@@ -237,4 +237,4 @@ template <class T, class Tag, int Order> struct DualAlgebra<T, 1, OnTape<Tag, Or
   }
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

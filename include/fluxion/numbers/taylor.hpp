@@ -12,7 +12,7 @@ template <Real T, std::size_t K, class Tag = void> class Taylor;
 
 template <class T, std::size_t K, class Tag> inline constexpr bool detail::is_number<Taylor<T, K, Tag>> = true;
 
-namespace detail {
+namespace FLUXION_DETAIL {
 
 // With this tag a series knows at run time how many of its terms are valid.
 namespace no_adl {
@@ -28,7 +28,7 @@ template <std::size_t K> struct Terms<K, Ragged> {
 
 template <class X> struct Series;
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 
 /// A Taylor series in one variable, up to the power K.
 template <Real T, std::size_t K, class Tag> class Taylor {

@@ -7,7 +7,7 @@
 #include "planes.hpp"
 #include "series.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 template <class T, std::size_t K, class Tag> struct Algebra<Taylor<T, K, Tag>> {
   using X = Taylor<T, K, Tag>;
@@ -211,4 +211,4 @@ template <class T, std::size_t K, class Tag> struct Algebra<Taylor<T, K, Tag>> {
   }
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

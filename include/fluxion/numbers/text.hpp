@@ -25,7 +25,7 @@ std::basic_istream<Char, Traits>& operator>>(std::basic_istream<Char, Traits>& i
   return in;
 }
 
-namespace detail {
+namespace FLUXION_DETAIL {
 
 // Spells a number as {primal; tangent, tangent}.
 template <class X, class PutPlain, class PutText> void spell(const X& x, const PutPlain& plain, const PutText& text) {
@@ -59,7 +59,7 @@ template <class X> struct WithTangents {
   }
 };
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 
 /// For a stream: writes {primal; tangents}, each number under the stream's width, precision and flags.
 template <Real X> detail::WithTangents<X> with_tangents(const X& x) { return {x}; }

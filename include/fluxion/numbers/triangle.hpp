@@ -5,7 +5,7 @@
 #include "operators.hpp"
 #include "tangents.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 template <class T, std::size_t N> struct Triangle {
   using Vector = Tangents<T, N>;
@@ -40,7 +40,7 @@ template <class T, std::size_t N> struct Triangle {
     if constexpr (std::floating_point<T>) {
       if (Unguarded || (finite(terms) && ...)) [[likely]] {
         return Entries::generate([&](std::size_t k) FLUXION_INLINE_LAMBDA {
-          const Place place = places.of[k];
+          const Place place = place_of(k);
           return place.block * Entries::width > place.row ? Part::zero() : (... + block(terms, k, place));
         });
       }
@@ -62,6 +62,14 @@ template <class T, std::size_t N> struct Triangle {
     }
     return all;
   }();
+  FLUXION_INLINE static constexpr Place place_of(std::size_t k) {
+#ifdef __CUDA_ARCH__
+    constexpr Places copy = places;  // Device code cannot refer to the host's table.
+    return copy.of[k];
+#else
+    return places.of[k];
+#endif
+  }
 
   template <class S> FLUXION_INLINE static constexpr bool finite(const Scaled<S>& term) {
     return finite_bits(term.slope);
@@ -78,7 +86,7 @@ template <class T, std::size_t N> struct Triangle {
     return known_zero(factor) ? Part::zero() : Part{term.right.blocks[place.block].values} * factor.values;
   }
 
-  template <class... Terms> static constexpr Entries guarded_sum(const Terms&... terms) {
+  template <class... Terms> FLUXION_HOST_DEVICE static constexpr Entries guarded_sum(const Terms&... terms) {
     Entries result{};
     for (std::size_t i = 0; i < N; ++i) {
       for (std::size_t j = 0; j <= i; ++j) {
@@ -90,12 +98,13 @@ template <class T, std::size_t N> struct Triangle {
     return result;
   }
 
-  template <class S> static constexpr void add_guarded(T& entry, const Scaled<S>& term, std::size_t i, std::size_t j) {
+  template <class S>
+  FLUXION_HOST_DEVICE static constexpr void add_guarded(T& entry, const Scaled<S>& term, std::size_t i, std::size_t j) {
     if (!every_part_is_zero(term.hessian[index(i, j)])) entry += term.hessian[index(i, j)] * term.slope;
   }
-  static constexpr void add_guarded(T& entry, const Outer& term, std::size_t i, std::size_t j) {
+  FLUXION_HOST_DEVICE static constexpr void add_guarded(T& entry, const Outer& term, std::size_t i, std::size_t j) {
     if (!every_part_is_zero(term.left[i]) && !every_part_is_zero(term.right[j])) entry += term.left[i] * term.right[j];
   }
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

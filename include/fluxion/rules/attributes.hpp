@@ -7,30 +7,31 @@
 #define FLUXION_SIMD 0
 #endif
 
+// The internal types differ from target to target, and so does the way that functions pass them. Each target has its
+// own namespace for them, so that files built with different flags link into a correct program. An inline namespace
+// round `detail` would not do: Clang leaves it out of the symbols. The public types have one name and one layout
+// everywhere.
 #if !FLUXION_SIMD
-#define FLUXION_TARGET scalar_target
+#define FLUXION_DETAIL detail_scalar
 #elif defined(__AVX512F__)
-#define FLUXION_TARGET vector64_target
+#define FLUXION_DETAIL detail_vector64
 #elif defined(__AVX__)
-#define FLUXION_TARGET vector32_target
+#define FLUXION_DETAIL detail_vector32
 #else
-#define FLUXION_TARGET vector16_target
+#define FLUXION_DETAIL detail_vector16
 #endif
 
-// The internal types differ from target to target, and so does the way that functions pass them. The inline namespace
-// gives each target its own symbols, so that files built with different flags link into a correct program. Every later
-// `namespace detail` in `fluxion` reopens this one. The public types have one name and one layout everywhere.
 namespace fluxion {
-inline namespace FLUXION_TARGET {
-namespace detail {
+namespace FLUXION_DETAIL {
 
 // For the tags and bases of the types that users' code handles. Argument-dependent lookup searches their namespace, so
 // it must hold no functions: a user's own `length(v)` would otherwise meet ours.
 namespace no_adl {}
 using namespace no_adl;
 
-}  // namespace detail
-}  // namespace FLUXION_TARGET
+}  // namespace FLUXION_DETAIL
+
+namespace detail = FLUXION_DETAIL;
 
 // The drivers have names that users' own templates have too. Argument-dependent lookup ignores a using-directive.
 namespace drivers {}

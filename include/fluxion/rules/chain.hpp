@@ -35,7 +35,7 @@ FLUXION_INLINE constexpr Common<Args...> chain(const R& rule, const Args&... arg
   }
 }
 
-namespace detail {
+namespace FLUXION_DETAIL {
 
 // `all` is the rule's arguments, then its value. A rule of one argument leaves out the Wrt.
 template <std::size_t I, class R, class... All>
@@ -135,5 +135,5 @@ FLUXION_INLINE constexpr Sum sum_of_terms(First&& first, Rest&&... rest) {
   }
 }
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 }  // namespace fluxion

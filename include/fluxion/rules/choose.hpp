@@ -4,7 +4,7 @@
 #include "number.hpp"
 
 namespace fluxion {
-namespace detail {
+namespace FLUXION_DETAIL {
 
 template <class Branch> FLUXION_INLINE constexpr decltype(auto) take(const Branch& branch) {
   if constexpr (std::is_invocable_v<const Branch&>) {
@@ -16,7 +16,7 @@ template <class Branch> FLUXION_INLINE constexpr decltype(auto) take(const Branc
 
 template <class Branch> using Taken = std::remove_cvref_t<decltype(take(std::declval<const Branch&>()))>;
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 
 /// A number, or a function of no arguments that is called only when its number is needed.
 template <class B>

@@ -8,7 +8,7 @@
 
 #include "number.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 template <class T>
 concept Binary32Or64 = std::floating_point<T> && (sizeof(T) == 4 || sizeof(T) == 8);
@@ -80,4 +80,4 @@ template <std::floating_point T> FLUXION_INLINE constexpr bool invertible_bits(T
   }
 }
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

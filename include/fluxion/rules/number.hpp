@@ -9,7 +9,7 @@
 #include "attributes.hpp"
 
 namespace fluxion {
-namespace detail {
+namespace FLUXION_DETAIL {
 
 template <class X> inline constexpr bool is_number = false;
 
@@ -34,7 +34,7 @@ template <class U> struct Evaluation {
 };
 template <class U> using Evaluated = typename Evaluation<U>::type;
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 
 /// One of the library's own numbers, such as Dual. It has a `primal()` of type `Primal`.
 template <class X>
@@ -49,7 +49,7 @@ concept Plain = !Number<T> && (std::is_arithmetic_v<T> ||
 template <class T>
 concept Real = Number<T> || Plain<T>;
 
-namespace detail {
+namespace FLUXION_DETAIL {
 
 template <class... Args>
 concept AnyNumber = (Number<Args> || ...);
@@ -83,7 +83,7 @@ template <class... Args> using Deepest = typename DeepestOf<Args...>::type;
 template <class U, class T>
 concept ConvertsTo = std::is_arithmetic_v<U> || std::is_convertible_v<const U&, T>;
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 
 /// The plain type under any nesting.
 template <class X> using Scalar = typename detail::Nesting<X>::Scalar;
@@ -96,7 +96,7 @@ concept ConstantOf = Number<X> && !std::same_as<U, X> && detail::ConvertsTo<U, t
 template <class... Args>
 concept Operands = detail::AnyNumber<Args...> && ((Number<Args> || ConstantOf<Args, detail::Deepest<Args...>>) && ...);
 
-namespace detail {
+namespace FLUXION_DETAIL {
 
 // The library's named functions take a parameter pack that this counts. A pack is less specialised than any fixed list
 // of parameters, so where a user has a template of the same name, such as `max` or `lerp`, the user's is called.
@@ -123,7 +123,7 @@ struct CommonOf<Args...> {
                 "function captures an outer variable x, give the inner driver its point in x's type: decltype(x)(1.0)");
 };
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 
 /// The result type of an operation: the most deeply nested number. Plain integers count as double, as in <cmath>.
 template <class... Args> using Common = typename detail::CommonOf<Args...>::type;
@@ -137,7 +137,7 @@ template <Real X> FLUXION_INLINE constexpr detail::Evaluated<Scalar<X>> primal(c
   }
 }
 
-namespace detail {
+namespace FLUXION_DETAIL {
 
 // What a number over T may be cast to, which drops its derivatives.
 template <class U, class T>
@@ -166,5 +166,5 @@ template <class X, class U> FLUXION_INLINE constexpr const auto& below(const U& 
   }
 }
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 }  // namespace fluxion

@@ -7,7 +7,7 @@
 #include "float_bits.hpp"
 
 namespace fluxion {
-namespace detail {
+namespace FLUXION_DETAIL {
 
 template <class X, class Visit> FLUXION_INLINE constexpr void each_derivative(const X& x, const Visit& visit) {
   for (std::size_t i = 0; i < Algebra<X>::size; ++i) visit(Algebra<X>::derivative(x, i));
@@ -68,7 +68,7 @@ template <class... X>
 concept DecidesIfConstant =
     ((Number<X> && !Undifferentiated<X> && requires(const X& x) { Algebra<X>::is_constant_here(x); }) && ...);
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 
 template <class... X>
   requires detail::OneReal<X...>

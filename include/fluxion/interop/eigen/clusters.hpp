@@ -5,7 +5,7 @@
 
 #include "planes.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 struct Cluster {
   Eigen::Index first, size;
@@ -81,4 +81,4 @@ template <class X> Eigen::MatrixX<X> orthogonality_defect(const Eigen::MatrixX<X
   return -variations((q.transpose() * q).eval());
 }
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

@@ -5,7 +5,7 @@
 
 #include "scalar.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 struct EigenResults {
   // Eigen's size for an extent, which is fixed only while the whole object suits the stack.
@@ -40,7 +40,7 @@ struct Kind<C>
   }
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL
 
 namespace fluxion {
 

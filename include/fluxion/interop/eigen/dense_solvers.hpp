@@ -4,7 +4,7 @@
 #include "solver_base.hpp"
 #include "triangular.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 // A matrix for which the specialisations below stand aside, so that Eigen's own class can make the factors.
 template <class M> struct Unhooked : M {
@@ -118,7 +118,7 @@ template <class Lu, class M> class LuWithDeterminant : public Lu {
   Own<M> matrix_;
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL
 
 namespace Eigen {
 

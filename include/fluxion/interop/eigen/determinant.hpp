@@ -5,7 +5,7 @@
 
 #include "products.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 // Bird's algorithm (2011), which needs no division.
 template <class X> X division_free_determinant(const Eigen::MatrixX<X>& a) {
@@ -65,4 +65,4 @@ template <class X> X determinant(Eigen::MatrixX<X> a) {
   return product;
 }
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

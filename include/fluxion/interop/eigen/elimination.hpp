@@ -3,7 +3,7 @@
 
 #include "triangular.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 // Overwrites a with L and U, column by column. Before each column is divided, `prepare(k)` may exchange rows or give
 // up.
@@ -66,4 +66,4 @@ template <class M> class SmallSolver {
   std::array<Eigen::Index, most_eliminated> sources_{};
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

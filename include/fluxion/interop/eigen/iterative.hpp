@@ -4,7 +4,7 @@
 #include "planes.hpp"
 #include "sparse.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 // A preconditioner, for plain numbers.
 template <class Preconditioner> struct ForPrimals {
@@ -17,7 +17,7 @@ template <class X, int UpLo, class Ordering> struct ForPrimals<Eigen::Incomplete
   using type = Eigen::IncompleteCholesky<Scalar<X>, UpLo, Ordering>;
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL
 
 template <class M, int UpLo, class Preconditioner>
   requires fluxion::detail::Planar<M>

@@ -4,7 +4,9 @@
 #include <mutex>
 #include <optional>
 
-namespace fluxion::detail {
+#include "fluxion/rules/attributes.hpp"
+
+namespace fluxion::FLUXION_DETAIL {
 
 template <class T> class Lazy {
  public:
@@ -27,4 +29,4 @@ template <class T> class Lazy {
   mutable std::optional<T> value_;
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

@@ -3,7 +3,7 @@
 
 #include "scalar.hpp"
 
-namespace fluxion::detail::no_adl {
+namespace fluxion::FLUXION_DETAIL::no_adl {
 
 template <class Derived> class MatrixOfNumbers : public Eigen::MatrixBase<Derived> {
   using X = typename Eigen::internal::traits<Derived>::Scalar;
@@ -34,7 +34,7 @@ template <class Derived> class MatrixOfNumbers : public Eigen::MatrixBase<Derive
   }
 };
 
-}  // namespace fluxion::detail::no_adl
+}  // namespace fluxion::FLUXION_DETAIL::no_adl
 
 template <class Derived>
   requires fluxion::Number<std::remove_const_t<typename Eigen::internal::traits<Derived>::Scalar>>

@@ -6,7 +6,7 @@
 
 #include "taped.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 template <class T, class M, int Rows = M::RowsAtCompileTime, int Columns = M::ColsAtCompileTime>
 using Like = Eigen::Matrix<T, Rows, Columns>;
@@ -105,4 +105,4 @@ Result solved(const A& a, const Solve& solve, const SolveTransposed& solve_trans
   return refined<Result>(solve(primals(b)).eval(), correction);
 }
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

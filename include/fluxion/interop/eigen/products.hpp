@@ -4,7 +4,7 @@
 #include "planes.hpp"
 #include "row_times_column.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 // An operand with its entries in memory.
 template <class E> decltype(auto) stored(const E& operand) {
@@ -52,8 +52,9 @@ template <class X, class A, class B, class Use> void with_product(const A& a, co
   constexpr Eigen::Index worthwhile = planes_pay_from<X>;
   [[maybe_unused]] constexpr auto may_reach = [](int size) { return size == Eigen::Dynamic || size >= worthwhile; };
   if constexpr (is_taped<X>) {
-    constexpr bool may_be_large = A::SizeAtCompileTime == Eigen::Dynamic || B::SizeAtCompileTime == Eigen::Dynamic ||
-                                  int{A::SizeAtCompileTime} * int{B::ColsAtCompileTime} >= fewest_as_one;
+    constexpr bool may_be_large =
+        A::SizeAtCompileTime == Eigen::Dynamic || B::SizeAtCompileTime == Eigen::Dynamic ||
+        Eigen::Index{A::SizeAtCompileTime} * Eigen::Index{B::ColsAtCompileTime} >= fewest_as_one;
     if constexpr (may_be_large && Real<Left> && Real<Right>) {
       if (pays_as_one<X>(a.size() * b.cols())) {
         if (const Eigen::MatrixX<X> c = taped_product<X>(a, b); c.size() > 0) return use(c);
@@ -110,7 +111,7 @@ template <class Lhs, class Rhs> struct DenseProduct {
 template <class Lhs, class Rhs>
 concept EitherCarrying = Carrying<Lhs> || Carrying<Rhs>;
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL
 
 namespace Eigen::internal {
 

@@ -3,7 +3,7 @@
 
 #include "solver_base.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 template <class X> struct Reflections {
   Eigen::MatrixX<X> packed;  // R, with the reflections' vectors below it.
@@ -50,7 +50,7 @@ class Householder : public FactorisingSolver<Derived, M, PlainSolver, Solution::
   [[nodiscard]] bool isInvertible() const { return this->plain_.isInvertible(); }
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL
 
 namespace Eigen {
 

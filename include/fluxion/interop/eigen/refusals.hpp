@@ -3,7 +3,7 @@
 
 #include "sparse.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 template <class M> struct RefusedDecomposition {
   static_assert(never<M>,
@@ -17,7 +17,7 @@ template <class M> struct RefusedSolver {
                 "solver, or solve in plain numbers and apply fluxion::implicit");
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL
 
 namespace Eigen {
 

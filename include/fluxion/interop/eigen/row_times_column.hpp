@@ -3,7 +3,7 @@
 
 #include "scalar.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 template <class X>
 concept HardwareDual =
@@ -62,4 +62,4 @@ FLUXION_INLINE X row_times_column(const A& a, Eigen::Index i, const B& b, Eigen:
   return guarded_row_times_column<X>(a, i, b, j, first, end);
 }
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

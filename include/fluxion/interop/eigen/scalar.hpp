@@ -18,7 +18,7 @@
 #define FLUXION_PIVOTED(matrix) matrix
 #endif
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 template <Number X> struct EigenTraits<X> : Eigen::GenericNumTraits<X> {
   using Real = X;
@@ -49,7 +49,7 @@ concept Carrying = Number<RealPart<typename M::Scalar>>;
 template <class M>
 concept Planar = Number<typename M::Scalar> && has_planes<typename M::Scalar>;
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL
 
 namespace Eigen {
 

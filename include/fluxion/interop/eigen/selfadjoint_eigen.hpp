@@ -4,7 +4,7 @@
 #include "clusters.hpp"
 #include "dense_solvers.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 template <class X> struct Eigenpairs {
   Eigen::VectorX<X> values;
@@ -40,7 +40,7 @@ template <class X>
   return pairs;
 }
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL
 
 template <class M>
   requires fluxion::detail::Carrying<M>

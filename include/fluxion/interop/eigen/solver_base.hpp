@@ -7,7 +7,7 @@
 #include "elimination.hpp"
 #include "lazy.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 enum class Solution : unsigned char { exact, least_squares, least_norm };
 
@@ -199,4 +199,4 @@ class FactorisingSolver : public PrimalSolver<Derived, M, PlainSolver, Kind> {
   Lazy<Factors> factors_;
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

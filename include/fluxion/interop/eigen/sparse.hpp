@@ -5,7 +5,7 @@
 
 #include "scalar.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 // Eigen's solver for a matrix stored by rows skips nothing.
 template <int Mode> struct SolveByRows {
@@ -35,7 +35,7 @@ template <class Product> struct SparseOuterProduct : Eigen::internal::evaluator<
   typename Product::PlainObject result_;
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL
 
 namespace Eigen::internal {
 

@@ -4,7 +4,7 @@
 #include "clusters.hpp"
 #include "solver_base.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 // The refinement step of Ogita and Aishima (2020), on the derivatives alone, for a matrix that is not wide.
 template <class X> class SingularTriplets {
@@ -95,7 +95,7 @@ template <class X> class SingularTriplets {
   Dense outside_;  // The part of a v that a thin u does not span.
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL
 
 template <class M, int Options>
   requires fluxion::detail::Carrying<M>

@@ -5,7 +5,7 @@
 #include "fluxion/numbers/taped.hpp"
 #include "members.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 using ConstMapped = Eigen::Map<const Eigen::MatrixXd>;
 using Mapped = Eigen::Map<Eigen::MatrixXd>;
@@ -117,8 +117,8 @@ template <class X, class A, class B> [[gnu::noinline]] Eigen::MatrixX<X> taped_p
 // A linear map of plain columns, given with its transpose. Both must own what they use, since the sweeps come later.
 template <class T, class Map, class Transposed> class TapedMap final : public MatrixOperation {
  public:
-  TapedMap(const Map& map, const Transposed& transposed, Eigen::Index columns)
-      : map_(map), transposed_(transposed), columns_(columns) {}
+  TapedMap(Map map, Transposed transposed, Eigen::Index columns)
+      : map_(std::move(map)), transposed_(std::move(transposed)), columns_(columns) {}
 
   void push_forward(const double* tangents, double* result_tangents) const override {
     apply(map_, tangents, operands.size(), result_tangents);
@@ -129,6 +129,7 @@ template <class T, class Map, class Transposed> class TapedMap final : public Ma
 
  private:
   // In units of the largest entry, since the map may work in float.
+  // NOLINTNEXTLINE(*-non-const-parameter): a map writes through `to`.
   template <class Which> void apply(const Which& map, const double* from, std::size_t size, double* to) const {
     const ConstMapped given(from, static_cast<Eigen::Index>(size) / columns_, columns_);
     const double largest = given.cwiseAbs().maxCoeff();
@@ -153,4 +154,4 @@ template <class Map, class Transposed, class M, class X = typename M::Scalar>
   return results_of<X>(std::move(operation), Eigen::MatrixX<Scalar<X>>::Zero(rows, matrix.cols()));
 }
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

@@ -3,7 +3,7 @@
 
 #include "products.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 template <int Mode, class A, class B> [[gnu::flatten]] void substitute(const A& a, B&& b) {
   using X = typename std::remove_cvref_t<B>::Scalar;
@@ -50,7 +50,7 @@ template <int Side, int Mode> struct TriangularSolver {
   }
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL
 
 namespace Eigen::internal {
 

@@ -15,7 +15,7 @@ concept Indexed = requires(const C& container) {
   container[0];
 };
 
-namespace detail {
+namespace FLUXION_DETAIL {
 
 // Sorts out the optional arguments: a result to refill, then threads. Calls fill(result, threads).
 template <class Result, class Fill> Result with_options(const Fill& fill) {
@@ -79,7 +79,7 @@ template <class Problem, class T> void hessian_at(const Problem& problem, std::s
   });
 }
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 
 /// The Jacobian of f at each point. Optionally follow, in this order: data, of which f gets each point's as a last
 /// argument; an earlier result to refill; Threads.

@@ -5,7 +5,7 @@
 #include "routine/machine.hpp"
 #include "workload.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 template <class L> class Blocks {
   using T = Scalar<L>;
@@ -90,4 +90,4 @@ template <class L> class Blocks {
   Machine<L> machine_;
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

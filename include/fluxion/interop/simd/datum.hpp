@@ -5,7 +5,7 @@
 #include "fluxion/drivers/level.hpp"
 #include "fluxion/rules/chain.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 struct NoData {
   NoData operator[](std::size_t /*point*/) const { return {}; }
@@ -74,4 +74,4 @@ template <class F, class X, class P, class D> consteval bool takes_lifted() {
   }
 }
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

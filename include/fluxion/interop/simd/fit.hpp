@@ -12,7 +12,7 @@ template <Real T> struct NormalEquations {
   Matrix<T> jtj;
 };
 
-namespace detail {
+namespace FLUXION_DETAIL {
 
 // Point p has the rows from (p - first) * outputs on, of a vector and of a matrix that is stored by columns.
 template <class T> Layout<T> stacked(T* values, T* slopes, Tile points, std::size_t outputs) {
@@ -78,7 +78,7 @@ void sum_normal_equations(const Problem& problem, NormalEquations<T>& result, Th
   });
 }
 
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 
 /// The residuals f(parameters, datum) of all the data, one datum's after another's, and their Jacobian, stored by
 /// columns. An earlier result to refill and Threads may follow.

@@ -3,7 +3,7 @@
 
 #include "fluxion/drivers/results.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 // For one point. In a block, the next points' results lie right after each of these.
 template <class T> struct Destination {
@@ -38,4 +38,4 @@ template <class T> struct Layout {
   }
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

@@ -8,7 +8,7 @@
 #include "routine/routine_cache.hpp"
 #include "workload.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 template <class L> class Planner {
   using T = Scalar<L>;
@@ -128,4 +128,4 @@ template <class L> class Planner {
   RoutineCache<L> cache_;
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

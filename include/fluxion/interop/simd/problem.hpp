@@ -6,7 +6,7 @@
 #include "fluxion/drivers/kept.hpp"
 #include "layout.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 // Stands for one point at every index.
 template <class P> struct Shared {
@@ -123,4 +123,4 @@ template <class F, class Points, class Data> class Problem {
   std::size_t count_, inputs_ = 0, outputs_ = 0;
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

@@ -6,7 +6,7 @@
 #include "planner.hpp"
 #include "traceable.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 struct Tile {
   static constexpr std::size_t size = 1024;
@@ -47,4 +47,4 @@ void fill_tiles(const Source& problem, const Layout<typename Source::T>& layout,
   });
 }
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

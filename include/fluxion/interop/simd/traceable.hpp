@@ -6,7 +6,7 @@
 #include "transpose.hpp"
 #include "workload.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 // The varying numbers are the datum's, then the point's.
 template <class F, class Points, class Data, class L> class Traceable final : public Workload<L> {
@@ -88,4 +88,4 @@ template <class F, class Points, class Data, class L> class Traceable final : pu
   const Source* problem_;
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

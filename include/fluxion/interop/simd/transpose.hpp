@@ -4,7 +4,7 @@
 #include "fluxion/drivers/containers.hpp"
 #include "lanes/kernels.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 template <class C, class T>
 concept ContiguousOf =
@@ -94,4 +94,4 @@ template <class L, class Rows>
   for (std::size_t j = done; j < size; ++j) gather_entry(to, j, rows, [&](std::size_t lane) { return first + lane; });
 }
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

@@ -4,7 +4,7 @@
 #include "layout.hpp"
 #include "trace/trace.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 template <class L> class Workload {
  public:
@@ -26,4 +26,4 @@ template <class L> class Workload {
   virtual void alone(std::size_t first, std::size_t end, const Layout<Scalar<L>>& layout) const = 0;
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

@@ -12,7 +12,7 @@
 static_assert(BOOST_VERSION >= 107400 && BOOST_VERSION < 200000,
               "fluxion: special.hpp is for Boost 1.74 and later 1.x");
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 // Boost's distributions keep an order or a shape in the type of x, so here it is refused by value, not by type.
 template <class R, std::size_t I, class S, std::size_t... Before, class U>
@@ -40,7 +40,7 @@ auto as_boost_does(const Policy& policy, const X& x, const Leading&... leading) 
   return result;
 }
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL
 
 // Spelling out the shape that our number types share makes these more specialised than Boost's templates and our own.
 #define FLUXION_NUMBER_SHAPE           \

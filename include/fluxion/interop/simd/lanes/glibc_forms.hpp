@@ -35,7 +35,7 @@
     return L(typename L::Batch(vector_##function(x.batch.data, y.batch.data)));                          \
   }
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 using Doubles = NativeLanes<double>::Batch::register_type;
 using Floats = NativeLanes<float>::Batch::register_type;
@@ -77,4 +77,4 @@ template <class L> FLUXION_INLINE SinCos<L> vector_sincos(const L& x) {
   return {vector_form(rules::Sin{}, x), vector_form(rules::Cos{}, x)};
 }
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

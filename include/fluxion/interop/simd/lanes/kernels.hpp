@@ -7,7 +7,7 @@
 
 #include "lanes_algebra.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 // One number of a block of points fills this many registers, which share the cost of each instruction.
 template <class L> inline constexpr std::size_t block_registers = std::min<std::size_t>(8, 64 / L::width);
@@ -93,11 +93,11 @@ template <class L, class Question, std::size_t Arity> [[gnu::flatten]] void answ
 
 // 1 where the comparison has the outcome in `rule`, by more than the errors of vector functions could change.
 template <class L, class Question> [[gnu::flatten]] void answer_with_margin(const KernelCall<L>& call) {
-  static constexpr auto margin = 64 * std::numeric_limits<Scalar<L>>::epsilon();
   call.template map<2>([wanted = call.rule != 0](const auto& a, const auto& b) {
+    constexpr auto margin = 64 * std::numeric_limits<Scalar<L>>::epsilon();
     const auto holds = condition<Question>(a, b);
     return choose(both(wanted ? holds : !holds, abs(a - b) > margin * abs(a)), 1, 0);
   });
 }
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

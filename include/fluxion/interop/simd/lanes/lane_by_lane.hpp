@@ -5,7 +5,7 @@
 #include "fluxion/numbers/selection.hpp"
 #include "lanes.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 // Replaces the lanes of `known` in which `trusted` is 0 by the rule's scalar value.
 template <class R, class L, class... Args>
@@ -30,4 +30,4 @@ FLUXION_INLINE L patched(const R& rule, const typename L::Mask& trusted, const L
 template <class L> FLUXION_INLINE auto is_bounded(const L& x) { return abs(x) < 0x1p28; }
 template <class L> FLUXION_INLINE auto bounded(const L& x) { return choose(is_bounded(x), x, -800).batch; }
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

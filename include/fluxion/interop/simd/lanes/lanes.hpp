@@ -8,7 +8,7 @@
 #include "fluxion/rules/choose.hpp"
 
 namespace fluxion {
-namespace detail::no_adl {
+namespace FLUXION_DETAIL::no_adl {
 
 // An instruction set, in a form that keeps xsimd's functions out of argument-dependent lookup on our numbers.
 template <class Instructions> struct Hidden {
@@ -17,7 +17,7 @@ template <class Instructions> struct Hidden {
   };
 };
 
-}  // namespace detail::no_adl
+}  // namespace FLUXION_DETAIL::no_adl
 
 // A condition at each lane.
 template <class T, class Arch> struct LaneMask {
@@ -67,14 +67,14 @@ template <class T, std::size_t N, class Arch> struct Lanes {
   }
 };
 
-namespace detail {
+namespace FLUXION_DETAIL {
 // Under GCC at -O0, the AVX-512BW code of xsimd 8 does not compile. Floating point does not need it.
 using NativeArch = Hidden<
     std::conditional_t<std::same_as<xsimd::default_arch, xsimd::avx512bw>, xsimd::avx512dq, xsimd::default_arch>>::Arch;
 
 // All that runs on lanes has them as a template parameter, so that files built with different flags link together.
 template <class T> using NativeLanes = Lanes<T, 1, NativeArch>;
-}  // namespace detail
+}  // namespace FLUXION_DETAIL
 
 // A blend, where the lanes disagree.
 template <class T, class Arch, Branch A, Branch B>

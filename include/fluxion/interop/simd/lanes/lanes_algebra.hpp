@@ -3,7 +3,7 @@
 
 #include "vector_forms.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 template <class T, std::size_t N, class Arch> struct Algebra<Lanes<T, N, Arch>> {
   using X = Lanes<T, N, Arch>;
@@ -38,4 +38,4 @@ template <class T, std::size_t N, class Arch> struct Algebra<Lanes<T, N, Arch>> 
   static constexpr int order = 0;
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

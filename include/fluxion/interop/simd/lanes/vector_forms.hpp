@@ -11,7 +11,7 @@
 #include "xsimd_forms.hpp"
 #endif
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 template <class L> FLUXION_INLINE L vector_form(const rules::Abs& /*rule*/, const L& x) {
   return L(xsimd::abs(x.batch));
@@ -51,4 +51,4 @@ template <class L> FLUXION_INLINE L vector_form(const rules::LogAddExp& rule, co
   return patched(rule, abs(v) >= v - max(x, y), v, x, y);
 }
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

@@ -3,7 +3,7 @@
 
 #include "lane_by_lane.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 #define FLUXION_FORM_OF(call, Rule, trusted)                                             \
   template <class L> FLUXION_INLINE L vector_form(const rules::Rule& rule, const L& x) { \
@@ -51,4 +51,4 @@ template <class L> FLUXION_INLINE SinCos<L> vector_sincos(const L& x) {
           patched(rules::Cos{}, clear_of_zeros(x, L(cosine)), L(cosine), x)};
 }
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

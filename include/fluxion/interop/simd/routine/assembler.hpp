@@ -3,7 +3,7 @@
 
 #include "schedule.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 template <class L> class Assembler {
   static constexpr std::size_t vector_size = sizeof(L);
@@ -117,4 +117,4 @@ template <class L> class Assembler {
   Roomy<std::uint32_t> free_;
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

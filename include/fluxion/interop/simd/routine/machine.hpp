@@ -16,7 +16,7 @@
 #define FLUXION_64_CASES(n) \
   FLUXION_16_CASES(n) FLUXION_16_CASES((n) + 16) FLUXION_16_CASES((n) + 32) FLUXION_16_CASES((n) + 48)
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 template <class L> class Machine {
   using T = Scalar<L>;
@@ -159,4 +159,4 @@ template <class L> class Machine {
   Kept<Memory> memory_;
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

@@ -4,7 +4,7 @@
 
 #include "fluxion/interop/simd/trace/circuit.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 // Where an operand is. A uniform is one vector for all the points.
 enum class Source : std::uint8_t { none, uniform, slot, accumulator };
@@ -68,4 +68,4 @@ struct Routines {
   Routine forward, backward;
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

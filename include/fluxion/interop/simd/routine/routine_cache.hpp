@@ -4,7 +4,7 @@
 #include "assembler.hpp"
 #include "sweeps.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 template <class L> class RoutineCache {
  public:
@@ -61,4 +61,4 @@ template <class L> class RoutineCache {
   Assembler<L> assembler_;
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

@@ -6,7 +6,7 @@
 
 #include "routine.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 inline constexpr GateId no_gate = ~GateId{0};
 
@@ -134,4 +134,4 @@ class Schedule {
   Roomy<std::uint32_t> next_entry_;
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

@@ -5,7 +5,7 @@
 
 #include "fluxion/interop/simd/trace/circuit.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 inline constexpr std::size_t most_paths = 8;
 
@@ -174,4 +174,4 @@ template <class L> class Sweeps {
   Roomy<unsigned> users_;
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

@@ -6,7 +6,7 @@
 
 #include "fluxion/interop/simd/lanes/kernels.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 using GateId = std::uint32_t;
 
@@ -212,4 +212,4 @@ template <class L> class Circuit {
   std::size_t limit_ = 0;
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

@@ -5,7 +5,7 @@
 
 #include "circuit.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 template <class L> class Trace {
  public:
@@ -44,4 +44,4 @@ template <class L> class Trace {
   std::uint64_t strays_before_ = strays;
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL

@@ -3,7 +3,7 @@
 
 #include "traced.hpp"
 
-namespace fluxion::detail {
+namespace fluxion::FLUXION_DETAIL {
 
 template <class T, std::size_t N, class L> struct Algebra<Traced<T, N, L>> {
   using X = Traced<T, N, L>;
@@ -144,4 +144,4 @@ template <class T, std::size_t N, class L> struct Algebra<Traced<T, N, L>> {
   }
 };
 
-}  // namespace fluxion::detail
+}  // namespace fluxion::FLUXION_DETAIL
