@@ -5,6 +5,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
 TABLE = re.compile(r"^(\S.*)\n\n((?:\|.*\n)+)", re.MULTILINE)
+PEERS = re.compile("Jet|Sacado|Boost|CppAD|Adept")
 SUMMARY = "Geometric mean, and in brackets the worst row"
 COMPILERS = {"GCC": "g++", "Clang": "clang++-19", "GCC 16": "g++-16"}
 FLAGS = {"native": "-O3-march=native", "v3": "-O2-march=x86-64-v3", "-O2": "-O2", "-O0": "-O0"}
@@ -36,14 +37,13 @@ def main() -> None:
     page = (ROOT / "docs/speed.md").read_text()
 
     tables = {title: [list(row) for row in rows] for title, rows in builds["GCC native"].items()}
-    for label in ("v3", "-O2"):
-        for title, rows in builds[f"GCC {label}"].items():
-            for row, ratio in zip(tables[title], [f"at {label}", *(other[-1] for other in rows[1:])], strict=True):
-                row.append(ratio)
+    for title, rows in builds["GCC -O2"].items():
+        for row, ratio in zip(tables[title], ["at -O2", *(other[-1] for other in rows[1:])], strict=True):
+            row.append(ratio)
     tables[SUMMARY] = [["", *builds]] + [
         [re.sub(r", ns\b.*", "", title), *(mean_and_worst(build[title]) if title in build else "" for build in builds.values())]
         for title, _ in TABLE.findall(page)
-        if title in builds["Clang native"]
+        if title in builds["GCC -O2"] and PEERS.search(" ".join(tables[title][0]))
     ]
     (ROOT / "docs/speed.md").write_text(TABLE.sub(lambda found: f"{found[1]}\n\n{markdown(tables[found[1]])}", page))
 
