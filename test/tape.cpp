@@ -67,8 +67,10 @@ TEST_CASE("a Jacobian with many dense rows") {
   };
   const auto jacobian = fluxion::jacobian(f, std::vector(51, 3.0F)).jacobian;
   std::size_t wrong = 0;
-  for (std::size_t k = 0; k < std::size_t{501} * 51; ++k) const std::size_t row = k / 51;
-  wrong += jacobian.data()[k] == static_cast<float>(row * 6 + 6) ? 0U : 1U;
+  for (std::size_t k = 0; k < std::size_t{501} * 51; ++k) {
+    const std::size_t row = k / 51;
+    wrong += jacobian.data()[k] == static_cast<float>(row * 6 + 6) ? 0U : 1U;
+  }
   CHECK(wrong == 0);
 }
 

@@ -159,7 +159,7 @@ HessianResult<T, V, M>& hessian(F&& f, const P& x, HessianResult<T, V, M>& earli
 /// The Hessian times v, for a small multiple of the cost of the value.
 template <std::size_t Width = automatic, class F, Point P, Point V>
 [[nodiscard]] auto hvp(F&& f, const P& x, const V& v) {
-  using namespace FLUXION_DETAIL;
+  using namespace detail;
   using T = Common<Element<P>>;
   check_direction_size(length(x), length(v));
   HvpResult<T, typename Kind<P>::Results::template Vector<T, Kind<P>::extent>> result;

@@ -15,7 +15,7 @@ namespace drivers {
 
 /// The value of t -> f(x + t v) at 0, then its derivatives up to order K. For several outputs, a vector of those.
 template <std::size_t K, class F, Point P, Point V> [[nodiscard]] auto derivatives(F&& f, const P& x, const V& v) {
-  using namespace FLUXION_DETAIL;
+  using namespace detail;
   using Driver = Forward<F, Common<Element<P>, Element<V>>, P, K, false, Taylors, K>;
   using X = typename Driver::X;
   static_assert(X::order == K, "fluxion: the function's Taylor type has another order than K");

@@ -8,7 +8,7 @@ namespace fluxion {
 /// It keeps about 2 sqrt(steps) states and the graph of one step, and runs each step three times.
 template <class Step, class Loss, Point P>
 [[nodiscard]] auto gradient_through_steps(Step&& step, std::size_t steps, Loss&& loss, const P& initial) {
-  using namespace FLUXION_DETAIL;
+  using namespace detail;
   using T = Common<Element<P>>;
   using State = Holder<T, P>;
   const std::size_t size = length(initial);

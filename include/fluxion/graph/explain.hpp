@@ -40,7 +40,7 @@ template <Plain T> struct Explanation {
 
 /// Looks at the operations that f's outputs and decisions at x rest on.
 template <class F, Point P> [[nodiscard]] auto explain(F&& f, const P& x) {
-  using namespace FLUXION_DETAIL;
+  using namespace detail;
   using T = Common<Element<P>>;
   Recording<T> graph;
   const std::vector<NodeId> outputs = trace(graph, f, x);
