@@ -100,7 +100,7 @@ template <int Order> class TapeSweeps {
     const std::size_t first = first_;
     // Most entries have the one before as an operand. Its adjoint stays in a register, to shorten the chain of sums.
     double adjoint = adjoints[end_ - 1];
-    const Entry* entry = entries_ + (end_ - 1 - first);
+    const Entry* entry = entries_ + (end_ - first) - 1;
     // Operands are read two entries ahead, because a load may have to wait for the addresses of all earlier stores.
     std::uint64_t operands = entry->operands;
     std::uint64_t ahead = entry[-1].operands;
