@@ -62,12 +62,12 @@ TEST_CASE_TEMPLATE("every interface gives the answer of guarded duals", T, float
   const auto names = functions<Dual>();
   for (std::size_t index = 0; index < names.size(); ++index) {
     const Table<T> f{index};
-    std::vector<std::array<T, 3>> points;
-    for (std::size_t k = 0; k < coordinates.size() * (names[index].arity == 1 ? 1 : coordinates.size()); ++k)
-      points.push_back({coordinates[k % coordinates.size()],
-                        coordinates[(1 + k / coordinates.size()) % coordinates.size()], T(0.5)});
-    std::vector<std::array<T, 3>> repeated;
-    for (std::size_t k = 0; k < 600; ++k) repeated.push_back(points[k % points.size()]);
+    const std::size_t n = coordinates.size();
+    std::vector<std::array<T, 3>> points(names[index].arity == 1 ? n : n * n);
+    for (std::size_t k = 0; k < points.size(); ++k)
+      points[k] = {coordinates[k % n], coordinates[(1 + k / n) % n], T(0.5)};
+    std::vector<std::array<T, 3>> repeated(600);
+    for (std::size_t k = 0; k < repeated.size(); ++k) repeated[k] = points[k % points.size()];
     const auto batch = fluxion::gradient_batch(f, repeated);
 
     for (std::size_t p = 0; p < points.size(); ++p) {
