@@ -1,4 +1,5 @@
 #include <fluxion/graph.hpp>
+#include <numbers>
 #include <thread>
 
 #include "emitted.hpp"
@@ -145,7 +146,7 @@ TEST_CASE("emitted code holds in the tail of a quotient and on the flat side of 
     std::array<double, 4> jacobian{};
     std::array<double, 8> hessian{};
     function(x.data(), value.data(), jacobian.data(), hessian.data());
-    const double s = 1 / (1 + std::exp(1.0));
+    const double s = 1 / (1 + std::numbers::e);
     CHECK((jacobian[0] == near(s * (1 - s)) && hessian[0] == near(s * (1 - s) * (1 - 2 * s), 1e-13)));
     CHECK((jacobian[2] == 0 && hessian[4] == 0 && hessian[5] == 0));
   }
