@@ -1,7 +1,7 @@
 // The library's numbers as Eigen scalars, and Eigen vectors in the drivers.
 #pragma once
 
-#include "rules/push_macros.inc"
+#include "core/push_macros.inc"
 
 #include "fluxion.hpp"
 #include "interop/eigen/containers.hpp"
@@ -15,4 +15,4 @@
 #include "interop/eigen/svd.hpp"
 #include "interop/eigen/triangular.hpp"
 
-#include "rules/pop_macros.inc"
+#include "core/pop_macros.inc"

@@ -1,7 +1,7 @@
 // Dual numbers, the functions of <cmath> for them, and the drivers. Needs the standard library only.
 #pragma once
 
-#include "rules/push_macros.inc"
+#include "core/push_macros.inc"
 
 #include "drivers/black_box.hpp"
 #include "drivers/check.hpp"
@@ -19,4 +19,4 @@
 #include "numbers/selection.hpp"
 #include "numbers/text.hpp"
 
-#include "rules/pop_macros.inc"
+#include "core/pop_macros.inc"

@@ -1,7 +1,7 @@
 // The computation graph: record it, see it, replay it, sweep it backwards, and turn it into code.
 #pragma once
 
-#include "rules/push_macros.inc"
+#include "core/push_macros.inc"
 
 #include "fluxion.hpp"
 #include "graph/checkpoints.hpp"
@@ -10,4 +10,4 @@
 #include "graph/pictures.hpp"
 #include "graph/sequence.hpp"
 
-#include "rules/pop_macros.inc"
+#include "core/pop_macros.inc"

@@ -1,7 +1,7 @@
 // Boost.Multiprecision numbers as primals. Include the header of the backend too.
 #pragma once
 
-#include "rules/push_macros.inc"
+#include "core/push_macros.inc"
 
 #include <boost/multiprecision/number.hpp>
 
@@ -13,4 +13,4 @@ struct fluxion::detail::Evaluation<boost::multiprecision::detail::expression<Ope
   using type = typename boost::multiprecision::detail::expression<Operation, A, B, C, D>::result_type;
 };
 
-#include "rules/pop_macros.inc"
+#include "core/pop_macros.inc"

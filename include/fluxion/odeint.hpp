@@ -1,7 +1,7 @@
 // Boost.Odeint on states of the library's numbers, with the derivatives under error control.
 #pragma once
 
-#include "rules/push_macros.inc"
+#include "core/push_macros.inc"
 
 #include <algorithm>
 #include <boost/numeric/odeint/algebra/algebra_dispatcher.hpp>
@@ -80,4 +80,4 @@ template <Real Value, class Algebra, class Operations> struct OdeintErrorChecker
 
 }  // namespace fluxion::FLUXION_DETAIL
 
-#include "rules/pop_macros.inc"
+#include "core/pop_macros.inc"

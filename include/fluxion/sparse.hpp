@@ -1,9 +1,9 @@
 // Sparse Jacobians, with the pattern found from the function itself.
 #pragma once
 
-#include "rules/push_macros.inc"
+#include "core/push_macros.inc"
 
-#include "drivers/sparse_jacobian.hpp"
 #include "fluxion.hpp"
+#include "sparse/sparse_jacobian.hpp"
 
-#include "rules/pop_macros.inc"
+#include "core/pop_macros.inc"

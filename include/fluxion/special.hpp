@@ -1,7 +1,7 @@
 // Gamma, Bessel and the other special functions, through Boost.Math.
 #pragma once
 
-#include "rules/push_macros.inc"
+#include "core/push_macros.inc"
 
 #include "fluxion.hpp"
 #include "interop/special/distributions.hpp"
@@ -14,4 +14,4 @@
 #include "interop/special/std_names.hpp"
 #endif
 
-#include "rules/pop_macros.inc"
+#include "core/pop_macros.inc"

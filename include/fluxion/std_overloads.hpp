@@ -1,7 +1,7 @@
 // Makes qualified calls such as std::sin(x) work. The standard forbids adding names to std; GCC and Clang allow it.
 #pragma once
 
-#include "rules/push_macros.inc"
+#include "core/push_macros.inc"
 
 #include "fluxion.hpp"
 
@@ -28,4 +28,4 @@ using fluxion::llrint, fluxion::llround, fluxion::lrint, fluxion::lround;
 #include "interop/special/std_names.hpp"
 #endif
 
-#include "rules/pop_macros.inc"
+#include "core/pop_macros.inc"

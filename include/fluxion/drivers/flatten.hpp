@@ -1,7 +1,7 @@
 // Compiles the user's function and all that it calls as one body, in which the zeros of the seeds fold away.
 #pragma once
 
-#include "fluxion/rules/attributes.hpp"
+#include "fluxion/core/attributes.hpp"
 
 // At -O2, GCC keeps the function's short loops, and with them keeps its arrays of numbers in memory.
 #if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__) && defined(__OPTIMIZE__) && \

@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "fluxion/rules/attributes.hpp"
+#include "fluxion/core/attributes.hpp"
 
 namespace fluxion::FLUXION_DETAIL {
 

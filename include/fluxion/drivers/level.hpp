@@ -2,7 +2,7 @@
 #pragma once
 
 #include "containers.hpp"
-#include "fluxion/numbers/errors.hpp"
+#include "fluxion/core/errors.hpp"
 
 namespace fluxion::FLUXION_DETAIL {
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "fluxion/numbers/errors.hpp"
+#include "fluxion/core/errors.hpp"
 
 namespace fluxion {
 

@@ -4,7 +4,7 @@
 #include <cfenv>
 #include <cmath>
 
-#include "fluxion/rules/attributes.hpp"
+#include "fluxion/core/attributes.hpp"
 
 namespace fluxion::FLUXION_DETAIL {
 

@@ -2,8 +2,8 @@
 // a large tangent, the order of the products matters. The inputs concerned then get a forward sweep each.
 #pragma once
 
+#include "fluxion/core/fallback.hpp"
 #include "fluxion/drivers/underflow.hpp"
-#include "fluxion/numbers/fallback.hpp"
 #include "fluxion/numbers/planes.hpp"
 #include "tape.hpp"
 

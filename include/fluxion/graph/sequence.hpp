@@ -2,7 +2,7 @@
 
 #include <valarray>
 
-#include "fluxion/rules/number.hpp"
+#include "fluxion/core/number.hpp"
 
 namespace fluxion {
 

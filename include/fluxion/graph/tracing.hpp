@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "fluxion/numbers/errors.hpp"
+#include "fluxion/core/errors.hpp"
 
 namespace fluxion::state {
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <utility>
 
-#include "errors.hpp"
+#include "fluxion/core/errors.hpp"
 #include "tangents.hpp"
 
 namespace fluxion {

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "errors.hpp"
+#include "fluxion/core/errors.hpp"
 
 namespace fluxion::FLUXION_DETAIL {
 

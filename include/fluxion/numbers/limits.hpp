@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "fluxion/rules/number.hpp"
+#include "fluxion/core/number.hpp"
 
 /// The limits of the plain type, as constants.
 template <fluxion::Number X> class std::numeric_limits<X> : public std::numeric_limits<fluxion::Scalar<X>> {

@@ -1,7 +1,7 @@
 // Arithmetic for every number type, with a constant on either side.
 #pragma once
 
-#include "fluxion/rules/number.hpp"
+#include "fluxion/core/number.hpp"
 
 namespace fluxion {
 

@@ -1,7 +1,7 @@
 // An algebra whose operations are calls. Each is compiled once, however often a function uses it.
 #pragma once
 
-#include "fluxion/rules/number.hpp"
+#include "fluxion/core/number.hpp"
 
 namespace fluxion::FLUXION_DETAIL {
 

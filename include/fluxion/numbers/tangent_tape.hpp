@@ -11,8 +11,8 @@
 #include <utility>
 #include <vector>
 
-#include "errors.hpp"
-#include "fallback.hpp"
+#include "fluxion/core/errors.hpp"
+#include "fluxion/core/fallback.hpp"
 
 namespace fluxion::FLUXION_DETAIL {
 

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "block.hpp"
-#include "errors.hpp"
+#include "fluxion/core/errors.hpp"
 #include "operators.hpp"
 
 namespace fluxion {

@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "number.hpp"
+#include "fluxion/core/number.hpp"
 
 namespace fluxion {
 

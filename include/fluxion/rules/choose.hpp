@@ -1,7 +1,7 @@
 // Rules branch through `choose`, never `if`, so that a number type may decide what a branch means.
 #pragma once
 
-#include "number.hpp"
+#include "fluxion/core/number.hpp"
 
 namespace fluxion {
 namespace FLUXION_DETAIL {

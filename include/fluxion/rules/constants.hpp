@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "number.hpp"
+#include "fluxion/core/number.hpp"
 
 namespace fluxion::rules {
 

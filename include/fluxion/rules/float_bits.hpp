@@ -6,7 +6,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "number.hpp"
+#include "fluxion/core/number.hpp"
 
 namespace fluxion::FLUXION_DETAIL {
 

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <optional>
 
-#include "fluxion/rules/attributes.hpp"
+#include "fluxion/core/attributes.hpp"
 
 namespace fluxion::FLUXION_DETAIL {
 

@@ -4,7 +4,7 @@
 
 #include <boost/math/policies/policy.hpp>
 
-#include "fluxion/numbers/errors.hpp"
+#include "fluxion/core/errors.hpp"
 #include "fluxion/rules/toolkit.hpp"
 
 namespace fluxion::rules {

@@ -1,9 +1,9 @@
 // Finds a function's sparsity pattern.
 #pragma once
 
+#include "fluxion/drivers/jacobian.hpp"
 #include "fluxion/numbers/dependence.hpp"
 #include "fluxion/numbers/functions.hpp"
-#include "jacobian.hpp"
 #include "sparse_matrix.hpp"
 
 namespace fluxion::FLUXION_DETAIL {

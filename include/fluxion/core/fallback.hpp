@@ -1,7 +1,7 @@
 // Why a call left its fast way for forward mode, which defines every answer.
 #pragma once
 
-#include "fluxion/rules/attributes.hpp"
+#include "attributes.hpp"
 
 namespace fluxion {
 

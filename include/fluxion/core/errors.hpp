@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "fluxion/rules/number.hpp"
+#include "number.hpp"
 
 namespace fluxion::FLUXION_DETAIL {
 

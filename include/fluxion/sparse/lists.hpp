@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "fluxion/numbers/errors.hpp"
+#include "fluxion/core/errors.hpp"
 
 namespace fluxion::FLUXION_DETAIL {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "fluxion/drivers/matrix.hpp"
 #include "lists.hpp"
-#include "matrix.hpp"
 
 namespace fluxion {
 namespace FLUXION_DETAIL {
