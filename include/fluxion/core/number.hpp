@@ -13,9 +13,6 @@ namespace FLUXION_DETAIL {
 
 template <class X> inline constexpr bool is_number = false;
 
-// Whether a number type notes its operations in a graph, and so has no derivatives to take apart.
-template <class X> inline constexpr bool is_recorded = false;
-
 // Whether a number type stands for the points of a batch. Its Algebra finds the slopes, from rules on plain numbers.
 template <class X> inline constexpr bool is_traced = false;
 
@@ -62,6 +59,11 @@ concept FixedDigits =
 // A number type that carries no derivatives, but serves as the primal of one that does.
 template <class X>
 concept Undifferentiated = Number<X> && Algebra<X>::order == 0;
+
+// A number type that stands for many plain numbers, so that it has no one primal to look at. Its Algebra answers
+// comparisons: ask(question, operands...).
+template <class X>
+concept Indefinite = Number<X> && requires { requires Algebra<X>::is_indefinite; };
 
 template <class T> struct Nesting {
   using Scalar = T;

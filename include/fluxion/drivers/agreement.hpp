@@ -17,8 +17,7 @@ namespace fluxion::FLUXION_DETAIL {
 
 // Whether the plain value can be read without tying an enclosing recording to it.
 template <class X> inline constexpr bool shows_value = true;
-template <Number X>
-inline constexpr bool shows_value<X> = !is_recorded<X> && !is_traced<X> && shows_value<typename X::Primal>;
+template <Number X> inline constexpr bool shows_value<X> = !Indefinite<X> && shows_value<typename X::Primal>;
 
 template <Plain S> S magnitude(const S& x) { return x < 0 ? S(-x) : x; }
 

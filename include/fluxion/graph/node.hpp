@@ -12,7 +12,7 @@
 namespace fluxion {
 
 template <class T, std::size_t N, class Tag> inline constexpr bool detail::is_number<Recorded<T, N, Tag>> = true;
-template <class T, std::size_t N, class Tag> inline constexpr bool detail::is_recorded<Recorded<T, N, Tag>> = true;
+template <class T, std::size_t N, class Tag> inline constexpr bool detail::has_planes<Recorded<T, N, Tag>> = false;
 
 // Users know it as Node<T>. N is unused: every number type has the same template parameters.
 template <class T, std::size_t N, class Tag> class Recorded {

@@ -138,6 +138,7 @@ template <class T, std::size_t N, class Tag> struct Algebra<Recorded<T, N, Tag>>
 
   // `implicit` takes this many steps, which a graph's derivatives are right to.
   static constexpr int order = symbolic ? 0 : 6;
+  static constexpr bool is_indefinite = true;
   static constexpr std::size_t size = 0;
 
   static T derivative(const X& /*x*/, std::size_t /*i*/) { return 0; }

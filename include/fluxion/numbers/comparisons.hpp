@@ -15,7 +15,7 @@ template <class Question, class... Args> FLUXION_INLINE constexpr auto condition
   using X = Common<Args...>;
   if constexpr (!Number<X>) {
     return Question::of(args...);
-  } else if constexpr (Undifferentiated<X> || is_recorded<X>) {
+  } else if constexpr (Indefinite<X>) {
     return Algebra<X>::ask(Question{}, as<X>(args)...);
   } else {
     return condition<Question>(below<X>(operand<X>(args))...);

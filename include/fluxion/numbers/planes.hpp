@@ -36,7 +36,7 @@ template <Number X> struct Parts<X> {
 };
 
 template <class X> inline constexpr bool has_planes = true;
-template <Number X> inline constexpr bool has_planes<X> = !is_recorded<X> && has_planes<typename X::Primal>;
+template <Number X> inline constexpr bool has_planes<X> = has_planes<typename X::Primal>;
 
 // The derivatives of x on another primal.
 template <Number X> X with_primal(const X& x, const Scalar<X>& value) {

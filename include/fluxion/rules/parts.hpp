@@ -27,7 +27,7 @@ FLUXION_INLINE constexpr bool and_each_derivative(bool all, const X& x, const Te
 template <class X> FLUXION_INLINE constexpr auto every_part_is_zero(const X& x) {
   if constexpr (Undifferentiated<X>) {
     return x == 0;
-  } else if constexpr (is_recorded<X>) {
+  } else if constexpr (Indefinite<X>) {
     return x.is_constant() && x == 0;
   } else if constexpr (Number<X>) {
     const auto test = [](const auto& part) { return every_part_is_zero(part); };
@@ -38,18 +38,18 @@ template <class X> FLUXION_INLINE constexpr auto every_part_is_zero(const X& x) 
 }
 
 template <class X> FLUXION_HOST_DEVICE constexpr auto every_derivative_is_zero(const X& x) {
-  if constexpr (is_recorded<X>) {
+  if constexpr (!Number<X> || Undifferentiated<X>) {
+    return true;
+  } else if constexpr (Indefinite<X>) {
     return x.is_constant();
-  } else if constexpr (Number<X> && !Undifferentiated<X>) {
+  } else {
     const auto test = [](const auto& part) { return every_part_is_zero(part); };
     return and_each_derivative(every_derivative_is_zero(x.primal()), x, test);
-  } else {
-    return true;
   }
 }
 
 template <class X> FLUXION_INLINE constexpr auto every_part_is_finite(const X& x) {
-  if constexpr (Undifferentiated<X> || is_recorded<X>) {
+  if constexpr (Indefinite<X>) {
     return isfinite(x);
   } else if constexpr (Number<X>) {
     const auto test = [](const auto& part) { return every_part_is_finite(part); };

@@ -34,6 +34,7 @@ template <class T, std::size_t N, class Arch> struct Algebra<Lanes<T, N, Arch>> 
   }
   FLUXION_INLINE static Mask ask(SignBit /*question*/, const X& x) { return chain(rules::Sign{}, x) < 0; }
 
+  static constexpr bool is_indefinite = true;
   static constexpr std::size_t size = 0;
   static constexpr int order = 0;
 };

@@ -74,6 +74,7 @@ template <class T, std::size_t N, class L> struct Algebra<Traced<T, N, L>> {
     return x.value_;
   }
 
+  static constexpr bool is_indefinite = true;
   static constexpr std::size_t size = 0;
   static constexpr int order = 0;
 
