@@ -116,6 +116,38 @@ TEST_CASE("full pivoting gives an inverse, a kernel and an image") {
   CHECK(test::same_matrix(test::times(full, M(full.fullPivLu().inverse())), M::Identity(2, 2)));
 }
 
+TEST_CASE("a decomposition in place leaves its factors in the matrix") {
+  test::Mover<X> move({X::variable(0, 0), X::variable(0, 1)});
+  const M given = test::symmetric(test::moving_matrix(move, 3, 3, 0.7));
+  M a = given;
+  Eigen::LLT<Eigen::Ref<M>> cholesky(a);
+  const auto product = [&] {
+    return test::times(M(a.triangularView<Eigen::Lower>()), M(a.transpose().triangularView<Eigen::Upper>()));
+  };
+  CHECK((test::same_matrix(product(), given) && test::same(a(0, 2), given(0, 2))));
+  cholesky.compute(2 * given);
+  CHECK(test::same_matrix(product(), 2 * given));
+  cholesky.rankUpdate(given.col(0));
+  CHECK(test::same_matrix(product(), 2 * given + test::times(given.col(0), given.row(0))));
+
+  a = given;
+  const Eigen::FullPivLU<Eigen::Ref<M>> lu(a);
+  CHECK(test::same(a.diagonal().prod(), given.determinant()));
+  a = given;
+  const Eigen::HouseholderQR<Eigen::Ref<M>> qr(a);
+  CHECK(test::same_matrix(test::times(M(qr.householderQ()), M(a.triangularView<Eigen::Upper>())), given));
+}
+
+TEST_CASE("isZero and its kin see primals, while pruning keeps a zero that moves") {
+  const M zero = M::Constant(2, 2, X::variable(0, 0));
+  const M one = zero + M::Identity(2, 2);
+  CHECK((zero.isZero(0) && zero.isDiagonal() && one.isIdentity(0) && one.isDiagonal(0) && !one.isZero(0)));
+  CHECK(Eigen::Array2<X>(zero(0), zero(1)).isZero(0));
+  Eigen::SparseMatrix<X> sparse = zero.sparseView(1, 0);
+  sparse.prune(X(1), X(0));
+  CHECK(sparse.nonZeros() == 4);
+}
+
 TEST_CASE("Eigen vectors go into the drivers, and Eigen matrices come out") {
   const Eigen::Matrix<double, 2, 3> a{{1, 2, 3}, {4, 5, 6}};
   const auto linear = [&](const auto& x) { return (a * x).eval(); };

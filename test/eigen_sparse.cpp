@@ -22,6 +22,7 @@ TEST_CASE("sparse algorithms to second order, with entries whose value is zero")
       Eigen::ConjugateGradient<Sparse> iterative(s);
       CHECK(same_matrix(times(a, iterative.solve(b)), b));
       CHECK(iterative.info() == Eigen::Success);
+      CHECK(iterative.preconditioner().rows() == 4);
     }
   });
 }

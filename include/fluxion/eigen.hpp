@@ -4,6 +4,7 @@
 #include "core/push_macros.inc"
 
 #include "fluxion.hpp"
+#include "interop/eigen/angle_axis.hpp"
 #include "interop/eigen/containers.hpp"
 #include "interop/eigen/dense_solvers.hpp"
 #include "interop/eigen/iterative.hpp"

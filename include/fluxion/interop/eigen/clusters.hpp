@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "planes.hpp"
+#include "accuracy.hpp"
 
 namespace fluxion::FLUXION_DETAIL {
 
@@ -28,40 +28,37 @@ template <class S> std::vector<Cluster> clusters(const Eigen::VectorX<S>& values
   return of;
 }
 
-// Which parts of `block` exceed the rounding errors of the same parts of `whole`. A higher derivative counts when any
-// part does.
-template <class X> std::vector<bool> moving_parts(const Eigen::MatrixX<X>& block, const Eigen::MatrixX<X>& whole) {
+// The distance from value i to the nearest one outside its cluster, or 0 if there is none.
+template <class S> S gap_around(const Eigen::VectorX<S>& values, const Cluster& cluster, Eigen::Index i) {
+  using std::abs;
+  S gap = 0;
+  for (const Eigen::Index other : {cluster.first - 1, cluster.first + cluster.size}) {
+    if (other < 0 || other == values.size()) continue;
+    if (const S distance = abs(values(other) - values(i)); gap == 0 || distance < gap) gap = distance;
+  }
+  return gap;
+}
+
+// Which parts of `block` exceed the rounding errors of the same parts of `whole`.
+template <class X> PartSet moving_parts(const Eigen::MatrixX<X>& block, const Eigen::MatrixX<X>& whole) {
   using S = Scalar<X>;
-  std::vector<bool> moving(Parts<X>::count);
+  PartSet moving(Parts<X>::count);
   for (std::size_t part = 1; part < moving.size(); ++part) {
     const S noise = S(16 * whole.rows()) * std::numeric_limits<S>::epsilon() * plane(whole, part).norm();
     moving[part] = plane(block, part).norm() > noise;
   }
-  const bool any = std::ranges::any_of(moving, std::identity{});
-  for (std::size_t part = 1; part < moving.size(); ++part)
-    moving[part] = moving[part] || (any && Parts<X>::degree(part) > 1);
-  return moving;
-}
-
-template <class M> void make_undefined(M&& matrix, const std::vector<bool>& parts) {
-  using X = typename std::remove_cvref_t<M>::Scalar;
-  matrix = matrix.unaryExpr([&](const X& x) {
-    return Parts<X>::make([&](std::size_t part) {
-      return parts[part] ? std::numeric_limits<Scalar<X>>::quiet_NaN() : Parts<X>::get(x, part);
-    });
-  });
+  return with_higher_parts<X>(moving);
 }
 
 // `block` is the matrix in the cluster's vectors. Where it splits the values, they get their one-sided first
 // derivatives, in order, which makes a symmetric function of them right. Returns the parts that split.
 template <class X, class Values>
-std::vector<bool> split(const Eigen::MatrixX<X>& block, const Eigen::MatrixX<X>& whole, Values&& values,
-                        bool ascending) {
+PartSet split(const Eigen::MatrixX<X>& block, const Eigen::MatrixX<X>& whole, Values&& values, bool ascending) {
   using S = Scalar<X>;
   const Eigen::MatrixX<X> symmetric = (block + block.transpose()) / 2;
   Eigen::MatrixX<X> uneven = symmetric;
   uneven.diagonal().array() -= symmetric.trace() / X(block.rows());
-  std::vector<bool> parts = moving_parts(uneven, whole);
+  PartSet parts = moving_parts(uneven, whole);
 
   Eigen::MatrixX<S> value_planes = planes<0>(Eigen::VectorX<X>(values));
   for (std::size_t part = 1; part < parts.size(); ++part) {

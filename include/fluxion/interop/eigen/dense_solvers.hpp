@@ -64,43 +64,72 @@ Eigen::MatrixX<X> taped_cholesky(const Eigen::MatrixX<X>& a, const Eigen::Matrix
   return l;
 }
 
-template <template <class, int> class Solver, class M, int UpLo, class Factors = Solver<Own<M>, UpLo>>
+template <template <class, int> class Solver, class M, int Side, class Factors = Solver<Own<M>, Side>>
 class Cholesky
-    : public FactorisingSolver<Solver<M, UpLo>, M, Solver<PlainOf<M>, UpLo>, Solution::exact, Factors, UpLo> {
+    : public FactorisingSolver<Solver<M, Side>, M, Solver<PlainOf<M>, Side>, Solution::exact, Factors, Side> {
  public:
   using Cholesky::FactorisingSolver::FactorisingSolver;
+  static constexpr int UpLo = Side;
+
+  [[nodiscard]] const auto& adjoint() const { return this->derived(); }
 
   [[nodiscard]] auto matrixL() const { return this->factors().matrixL(); }
   [[nodiscard]] auto matrixU() const { return this->factors().matrixU(); }
-  [[nodiscard]] M reconstructedMatrix() const { return this->matrix_; }
+  [[nodiscard]] typename M::PlainObject reconstructedMatrix() const { return this->matrix_; }
 
   template <class B> bool solveInPlace(const Eigen::MatrixBase<B>& b) const {
     b.const_cast_derived() = this->solve(b);
     return true;
   }
 
-  template <class V> Solver<M, UpLo>& rankUpdate(const Eigen::MatrixBase<V>& v, const typename M::Scalar& sigma = 1) {
+  template <class V> Solver<M, Side>& rankUpdate(const Eigen::MatrixBase<V>& v, const typename M::Scalar& sigma = 1) {
     if (this->rows() == 0) this->matrix_.setZero(v.size(), v.size());
-    return this->compute((this->matrix_ + sigma * v * v.transpose()).eval());
+    this->matrix_ += sigma * v * v.transpose();
+    this->refactor();
+    return this->derived();
   }
 
   [[nodiscard]] auto factorise() const { return Factors(this->matrix_); }
 };
 
 // Eigen's own LU, which at a zero pivot stops eliminating, and would lose derivatives of the determinant.
-template <class Lu, class M> class LuWithDeterminant : public Lu {
+template <class Derived, class Lu, class M> class LuWithDeterminant : public Lu {
   using X = typename M::Scalar;
 
  public:
+  using MatrixType = M;
+
   LuWithDeterminant() = default;
   template <std::integral... Sizes> explicit LuWithDeterminant(Sizes... sizes) : Lu(sizes...) {}
-  template <class Input> explicit LuWithDeterminant(const Eigen::EigenBase<Input>& a) { compute(a); }
-
-  template <class Input> LuWithDeterminant& compute(const Eigen::EigenBase<Input>& a) {
-    matrix_ = a.derived();
-    Lu::compute(matrix_);
-    return *this;
+  template <class Input>
+    requires(!InPlace<M>)
+  explicit LuWithDeterminant(const Eigen::EigenBase<Input>& a) {
+    decompose(a.derived());
   }
+  template <class Input>
+    requires InPlace<M>
+  explicit LuWithDeterminant(Eigen::EigenBase<Input>& a) : borrowed_(a.derived()) {
+    decompose(a.derived());
+  }
+
+  // What returns the solver must return this class, or a chain of calls would go on in Eigen's.
+  template <class Input> Derived& compute(const Eigen::EigenBase<Input>& a) {
+    decompose(a.derived());
+    return derived();
+  }
+  Derived& setThreshold(const typename Lu::RealScalar& threshold) {
+    Lu::setThreshold(threshold);
+    return derived();
+  }
+  Derived& setThreshold(Eigen::Default_t use_default) {
+    Lu::setThreshold(use_default);
+    return derived();
+  }
+  [[nodiscard]] Derived& derived() { return static_cast<Derived&>(*this); }
+  [[nodiscard]] const Derived& derived() const { return static_cast<const Derived&>(*this); }
+
+  // After a zero pivot, the factors lack the derivatives of the rest.
+  [[nodiscard]] typename M::PlainObject reconstructedMatrix() const { return matrix_; }
 
   [[nodiscard]] X determinant() const {
     if ((this->matrixLU().diagonal().array() != X(0)).all()) return Lu::determinant();
@@ -112,9 +141,16 @@ template <class Lu, class M> class LuWithDeterminant : public Lu {
   }
 
   // The result refers to the matrix, which a converted argument would not outlive.
-  [[nodiscard]] auto image(const M& /*original*/) const { return Lu::image(matrix_); }
+  [[nodiscard]] auto image(const typename M::PlainObject& /*original*/) const { return Lu::image(matrix_); }
 
  private:
+  template <class Input> void decompose(const Input& a) {
+    matrix_ = a;
+    Lu::compute(matrix_);
+    if constexpr (InPlace<M>) borrowed_ = this->matrixLU();
+  }
+
+  [[no_unique_address]] Borrowed<M> borrowed_;
   Own<M> matrix_;
 };
 
@@ -136,10 +172,12 @@ class PartialPivLU<FLUXION_PIVOTED(M)>
  public:
   using PartialPivLU::FactorisingSolver::FactorisingSolver;
   using PartialPivLU::FactorisingSolver::inverse;
+  using PermutationType = typename PartialPivLU::OnPrimals::PermutationType;
+  using TranspositionType = typename PartialPivLU::OnPrimals::TranspositionType;
 
   [[nodiscard]] const auto& matrixLU() const { return this->factors(); }
   [[nodiscard]] const auto& permutationP() const { return this->plain().permutationP(); }
-  [[nodiscard]] M reconstructedMatrix() const { return this->matrix_; }
+  [[nodiscard]] typename M::PlainObject reconstructedMatrix() const { return this->matrix_; }
 
   [[nodiscard]] typename M::Scalar determinant() const {
     return fluxion::detail::with_primal(fluxion::detail::determinant<typename M::Scalar>(this->matrix_),
@@ -152,6 +190,8 @@ class PartialPivLU<FLUXION_PIVOTED(M)>
     fluxion::detail::substitute<Upper>(lu.matrixLU(), b);
   }
 
+  static const auto& packed(const auto& factors) { return factors; }
+
   [[nodiscard]] auto factorise() const {
     typename PartialPivLU::Dense lu = permutationP() * this->matrix_;
     fluxion::detail::eliminate<false>(lu, [](Index /*column*/) { return true; });
@@ -162,7 +202,8 @@ class PartialPivLU<FLUXION_PIVOTED(M)>
 template <FLUXION_PIVOTED_PARAMETERS>
   requires(fluxion::detail::Carrying<M> && !fluxion::detail::Planar<M> && !fluxion::detail::is_unhooked<M>)
 class PartialPivLU<FLUXION_PIVOTED(M)>
-    : public fluxion::detail::LuWithDeterminant<PartialPivLU<FLUXION_PIVOTED(fluxion::detail::Own<M>)>, M> {
+    : public fluxion::detail::LuWithDeterminant<PartialPivLU<FLUXION_PIVOTED(M)>,
+                                                PartialPivLU<FLUXION_PIVOTED(fluxion::detail::Own<M>)>, M> {
  public:
   using PartialPivLU::LuWithDeterminant::LuWithDeterminant;
 };
@@ -170,28 +211,30 @@ class PartialPivLU<FLUXION_PIVOTED(M)>
 template <FLUXION_PIVOTED_PARAMETERS>
   requires(fluxion::detail::Carrying<M> && !fluxion::detail::is_unhooked<M>)
 class FullPivLU<FLUXION_PIVOTED(M)>
-    : public fluxion::detail::LuWithDeterminant<FullPivLU<FLUXION_PIVOTED(fluxion::detail::Own<M>)>, M> {
+    : public fluxion::detail::LuWithDeterminant<FullPivLU<FLUXION_PIVOTED(M)>,
+                                                FullPivLU<FLUXION_PIVOTED(fluxion::detail::Own<M>)>, M> {
  public:
   using FullPivLU::LuWithDeterminant::LuWithDeterminant;
 };
 
-template <class M, int UpLo>
+template <class M, int Side>
   requires fluxion::detail::Hooked<M>
-class LLT<M, UpLo> : public fluxion::detail::Cholesky<Eigen::LLT, M, UpLo, fluxion::detail::GivenCholesky<M, UpLo>> {
+class LLT<M, Side> : public fluxion::detail::Cholesky<Eigen::LLT, M, Side, fluxion::detail::GivenCholesky<M, Side>> {
  public:
   using LLT::Cholesky::Cholesky;
 
   [[nodiscard]] const auto& matrixLLT() const { return this->factors().matrixLLT(); }
+  static const auto& packed(const auto& factors) { return factors.matrixLLT(); }
 
   [[nodiscard]] auto factorise() const {
     using X = typename M::Scalar;
     if constexpr (fluxion::detail::is_taped<X>) {
       if (this->rows() > 16 && this->info() == Success && fluxion::detail::pays_as_one<X>(this->matrix_.size())) {
         const MatrixX<X> l = fluxion::detail::taped_cholesky<X>(this->matrix_, this->plain().matrixL());
-        MatrixX<X> packed = this->matrix_;
-        packed.template triangularView<UpLo>() = UpLo == Lower ? l : MatrixX<X>(l.transpose());
-        fluxion::detail::GivenCholesky<M, UpLo> factors;
-        factors.assign(packed);
+        MatrixX<X> both = this->matrix_;
+        both.template triangularView<Side>() = Side == Lower ? l : MatrixX<X>(l.transpose());
+        fluxion::detail::GivenCholesky<M, Side> factors;
+        factors.assign(both);
         return factors;
       }
     }
@@ -204,12 +247,18 @@ class LLT<M, UpLo> : public fluxion::detail::Cholesky<Eigen::LLT, M, UpLo, fluxi
   }
 };
 
-template <class M, int UpLo>
+template <class M, int Side>
   requires fluxion::detail::Hooked<M>
-class LDLT<M, UpLo> : public fluxion::detail::Cholesky<Eigen::LDLT, M, UpLo> {
+class LDLT<M, Side> : public fluxion::detail::Cholesky<Eigen::LDLT, M, Side> {
  public:
   using LDLT::Cholesky::Cholesky;
+  using PermutationType = typename LDLT::OnPrimals::PermutationType;
+  using TranspositionType = typename LDLT::OnPrimals::TranspositionType;
 
+  // The next `rankUpdate` starts from zero, at its vector's size.
+  void setZero() { this->matrix_ = typename LDLT::Dense(); }
+
+  static const auto& packed(const auto& factors) { return factors.matrixLDLT(); }
   [[nodiscard]] const auto& matrixLDLT() const { return this->factors().matrixLDLT(); }
   [[nodiscard]] auto vectorD() const { return matrixLDLT().diagonal(); }
   [[nodiscard]] const auto& transpositionsP() const { return this->factors().transpositionsP(); }

@@ -19,9 +19,9 @@ template <class X, int UpLo, class Ordering> struct ForPrimals<Eigen::Incomplete
 
 }  // namespace fluxion::FLUXION_DETAIL
 
-template <class M, int UpLo, class Preconditioner>
+template <class M, int Sides, class Given>
   requires fluxion::detail::Planar<M>
-class Eigen::ConjugateGradient<M, UpLo, Preconditioner> {
+class Eigen::ConjugateGradient<M, Sides, Given> {
   using X = typename M::Scalar;
   using S = fluxion::Scalar<X>;
 
@@ -29,6 +29,11 @@ class Eigen::ConjugateGradient<M, UpLo, Preconditioner> {
   using MatrixType = M;
   using Scalar = X;
   using RealScalar = X;
+  using StorageIndex = typename M::StorageIndex;
+  using Preconditioner = typename fluxion::detail::ForPrimals<Given>::type;
+  static constexpr int UpLo = Sides;
+  static constexpr int ColsAtCompileTime = M::ColsAtCompileTime;
+  static constexpr int MaxColsAtCompileTime = M::MaxColsAtCompileTime;
 
   ConjugateGradient() = default;
   template <class Input> explicit ConjugateGradient(const EigenBase<Input>& a) { compute(a); }
@@ -79,6 +84,10 @@ class Eigen::ConjugateGradient<M, UpLo, Preconditioner> {
     return *this;
   }
 
+  // It works on plain numbers, since it does not change the solution.
+  [[nodiscard]] Preconditioner& preconditioner() { return plain_.preconditioner(); }
+  [[nodiscard]] const Preconditioner& preconditioner() const { return plain_.preconditioner(); }
+
   [[nodiscard]] Index rows() const { return matrix_.rows(); }
   [[nodiscard]] Index cols() const { return matrix_.cols(); }
   [[nodiscard]] X tolerance() const { return plain_.tolerance(); }
@@ -92,7 +101,7 @@ class Eigen::ConjugateGradient<M, UpLo, Preconditioner> {
  private:
   SparseMatrix<X> matrix_;
   SparseMatrix<S> primals_;
-  ConjugateGradient<SparseMatrix<S>, Lower | Upper, typename fluxion::detail::ForPrimals<Preconditioner>::type> plain_;
+  ConjugateGradient<SparseMatrix<S>, Lower | Upper, Preconditioner> plain_;
   mutable ComputationInfo info_ = Success;
   mutable Index iterations_ = 0;
   mutable S error_ = 0;

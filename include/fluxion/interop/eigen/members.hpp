@@ -1,15 +1,42 @@
 // Members of every matrix expression, in place of those of Eigen's that take a number equal to 0 for a constant.
 #pragma once
 
-#include "scalar.hpp"
+#include "pruning.hpp"
+#include "undefined.hpp"
 
 namespace fluxion::FLUXION_DETAIL::no_adl {
 
-template <class Derived> class MatrixOfNumbers : public Eigen::MatrixBase<Derived> {
-  using X = typename Eigen::internal::traits<Derived>::Scalar;
+template <class Derived> using EntryOf = std::remove_const_t<typename Eigen::internal::traits<Derived>::Scalar>;
+
+template <class Derived> class MatrixOfNumbers : public WithPredicates<Eigen::MatrixBase<Derived>> {
+  using Base = Eigen::MatrixBase<Derived>;
+  using X = EntryOf<Derived>;
 
  public:
-  using Eigen::MatrixBase<Derived>::operator=;
+  using WithPredicates<Base>::operator=;
+
+  // Eigen leaves a zero vector as it is, and with it derivatives that are not those of a unit vector.
+  void normalize() {
+    if (const X square = this->squaredNorm(); square > 0) {
+      this->derived() /= sqrt(square);
+    } else {
+      mark_jump(this->derived(), this->derived());
+    }
+  }
+  void stableNormalize() {
+    Base::stableNormalize();
+    if (this->squaredNorm() == 0) mark_jump(this->derived(), this->derived());
+  }
+  [[nodiscard]] typename Base::PlainObject normalized() const {
+    typename Base::PlainObject unit = this->derived();
+    unit.normalize();
+    return unit;
+  }
+  [[nodiscard]] typename Base::PlainObject stableNormalized() const {
+    typename Base::PlainObject unit = this->derived();
+    unit.stableNormalize();
+    return unit;
+  }
 
   [[nodiscard]] X blueNorm() const { return this->stableNorm(); }
   [[nodiscard]] X hypotNorm() const { return this->stableNorm(); }
@@ -24,7 +51,19 @@ template <class Derived> class MatrixOfNumbers : public Eigen::MatrixBase<Derive
       beta = head;
       return;
     }
-    beta = head < 0 ? this->norm() : X(-this->norm());
+    const X length = this->norm();
+    if constexpr (has_planes<X>) {
+      if (length == 0) {  // Any reflection will do here, and the one beside this point depends on the way.
+        Eigen::Vector2<X> weights(X(0), head);
+        essential.setZero();
+        mark_jump(weights, this->derived());
+        mark_jump(essential, this->derived());
+        tau = weights(0);
+        beta = weights(1);
+        return;
+      }
+    }
+    beta = head < 0 ? length : X(-length);
     tau = (beta - head) / beta;
     essential = tail / X(head - beta);
   }
@@ -37,7 +76,15 @@ template <class Derived> class MatrixOfNumbers : public Eigen::MatrixBase<Derive
 }  // namespace fluxion::FLUXION_DETAIL::no_adl
 
 template <class Derived>
-  requires fluxion::Number<std::remove_const_t<typename Eigen::internal::traits<Derived>::Scalar>>
+  requires fluxion::Number<fluxion::detail::RealPart<fluxion::detail::EntryOf<Derived>>>
+struct Eigen::internal::dense_xpr_base<Derived, Eigen::ArrayXpr> {
+  using type = fluxion::detail::WithPredicates<ArrayBase<Derived>>;
+};
+
+template <class Derived>
+  requires fluxion::Number<fluxion::detail::RealPart<fluxion::detail::EntryOf<Derived>>>
 struct Eigen::internal::dense_xpr_base<Derived, Eigen::MatrixXpr> {
-  using type = fluxion::detail::MatrixOfNumbers<Derived>;
+  using type =
+      std::conditional_t<fluxion::Number<fluxion::detail::EntryOf<Derived>>, fluxion::detail::MatrixOfNumbers<Derived>,
+                         fluxion::detail::WithPredicates<MatrixBase<Derived>>>;
 };

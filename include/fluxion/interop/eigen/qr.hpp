@@ -32,6 +32,9 @@ class Householder : public FactorisingSolver<Derived, M, PlainSolver, Solution::
  public:
   using Householder::FactorisingSolver::FactorisingSolver;
   using Householder::FactorisingSolver::inverse;
+  using HCoeffsType = Eigen::VectorX<X>;
+  using RowVectorType = Eigen::Matrix<X, 1, M::ColsAtCompileTime>;
+  using HouseholderSequenceType = Eigen::HouseholderSequence<Eigen::MatrixX<X>, HCoeffsType>;
 
   [[nodiscard]] const auto& matrixQR() const { return this->factors().packed; }
   [[nodiscard]] const auto& matrixR() const { return matrixQR(); }
@@ -41,6 +44,8 @@ class Householder : public FactorisingSolver<Derived, M, PlainSolver, Solution::
   [[nodiscard]] X determinant() const { return detail::determinant<X>(this->matrix_); }
   [[nodiscard]] X absDeterminant() const { return abs(determinant()); }
   [[nodiscard]] X logAbsDeterminant() const { return matrixQR().diagonal().cwiseAbs().array().log().sum(); }
+  [[nodiscard]] X signDeterminant() const { return this->plain_.signDeterminant(); }
+  [[nodiscard]] X maxPivot() const { return matrixQR().diagonal().cwiseAbs().maxCoeff(); }
 
   [[nodiscard]] const auto& colsPermutation() const { return this->plain_.colsPermutation(); }
   [[nodiscard]] Eigen::Index nonzeroPivots() const { return this->plain_.nonzeroPivots(); }
@@ -48,6 +53,17 @@ class Householder : public FactorisingSolver<Derived, M, PlainSolver, Solution::
   [[nodiscard]] bool isInjective() const { return this->plain_.isInjective(); }
   [[nodiscard]] bool isSurjective() const { return this->plain_.isSurjective(); }
   [[nodiscard]] bool isInvertible() const { return this->plain_.isInvertible(); }
+
+  static const auto& packed(const Reflections<X>& factors) { return factors.packed; }
+
+ protected:
+  // The matrix as a solve sees it that uses only the first `used` pivots. column(k) is the place of the k-th.
+  template <class Column> std::optional<Eigen::MatrixX<X>> with_pivots(Eigen::Index used, const Column& column) const {
+    if (used == this->cols()) return std::nullopt;
+    Eigen::MatrixX<X> a = this->matrix_;
+    for (Eigen::Index k = used; k < a.cols(); ++k) a.col(column(k)).setZero();
+    return a;
+  }
 };
 
 }  // namespace fluxion::FLUXION_DETAIL
@@ -60,7 +76,11 @@ class HouseholderQR<M>
     : public fluxion::detail::Householder<HouseholderQR<M>, M, HouseholderQR<fluxion::detail::PlainOf<M>>> {
  public:
   using HouseholderQR::Householder::Householder;
+  using MatrixQType = Matrix<typename M::Scalar, M::RowsAtCompileTime, M::RowsAtCompileTime>;
 
+  [[nodiscard]] auto truncated() const {
+    return this->with_pivots(std::min(this->rows(), this->cols()), std::identity{});
+  }
   [[nodiscard]] auto factorise() const { return fluxion::detail::reflections<typename M::Scalar>(this->matrix_); }
 };
 
@@ -71,7 +91,13 @@ class ColPivHouseholderQR<FLUXION_PIVOTED(M)>
                                           ColPivHouseholderQR<FLUXION_PIVOTED(fluxion::detail::PlainOf<M>)>> {
  public:
   using ColPivHouseholderQR::Householder::Householder;
+  using PermutationType = typename ColPivHouseholderQR::OnPrimals::PermutationType;
+  using IntRowVectorType = typename ColPivHouseholderQR::OnPrimals::IntRowVectorType;
+  using RealRowVectorType = typename ColPivHouseholderQR::RowVectorType;
 
+  [[nodiscard]] auto truncated() const {
+    return this->with_pivots(this->nonzeroPivots(), this->colsPermutation().indices());
+  }
   [[nodiscard]] auto matrixQ() const { return this->householderQ(); }
   [[nodiscard]] auto factorise() const {
     return fluxion::detail::reflections<typename M::Scalar>(this->matrix_ * this->colsPermutation());
@@ -85,8 +111,14 @@ class FullPivHouseholderQR<FLUXION_PIVOTED(M)>
                                           FullPivHouseholderQR<FLUXION_PIVOTED(fluxion::detail::PlainOf<M>)>> {
  public:
   using FullPivHouseholderQR::Householder::Householder;
+  using PermutationType = typename FullPivHouseholderQR::OnPrimals::PermutationType;
+  using IntDiagSizeVectorType = typename FullPivHouseholderQR::OnPrimals::IntDiagSizeVectorType;
+  using ColVectorType = Matrix<typename M::Scalar, M::RowsAtCompileTime, 1>;
+  using MatrixQReturnType = MatrixX<typename M::Scalar>;
 
-  [[nodiscard]] MatrixX<typename M::Scalar> matrixQ() const {
+  [[nodiscard]] auto truncated() const { return this->with_pivots(this->rank(), this->colsPermutation().indices()); }
+  [[nodiscard]] const IntDiagSizeVectorType& rowsTranspositions() const { return this->plain_.rowsTranspositions(); }
+  [[nodiscard]] MatrixQReturnType matrixQ() const {
     return rows_permutation().transpose() * MatrixX<typename M::Scalar>(this->householderQ());
   }
   [[nodiscard]] auto factorise() const {
@@ -98,7 +130,7 @@ class FullPivHouseholderQR<FLUXION_PIVOTED(M)>
   [[nodiscard]] PermutationMatrix<Dynamic> rows_permutation() const {
     PermutationMatrix<Dynamic> permutation(this->rows());
     permutation.setIdentity();
-    const auto& exchanges = this->plain_.rowsTranspositions();
+    const auto& exchanges = rowsTranspositions();
     for (Index k = exchanges.size(); k-- > 0;) permutation.applyTranspositionOnTheRight(k, exchanges(k));
     return permutation;
   }

@@ -21,15 +21,35 @@ template <class X>
   Eigenpairs<X> pairs{values.template cast<X>(), vectors.template cast<X>()};
   auto& [lambda, v] = pairs;
   Eigen::MatrixX<X> coupling;
+  Eigen::MatrixX<X> change;  // The derivatives of a, times the plain vectors.
   for (int step = 0; step < Parts<X>::order; ++step) {
+    const Eigen::MatrixX<X> image = a * v;
+    if (step == 0) change = variations(image);
+    // Unlike Rayleigh's quotient, this has no terms that grow as the square of 1 / gap and then cancel.
+    for (Eigen::Index i = 0; i < n; ++i)
+      lambda(i) = values(i) + change.col(i).dot(v.col(i)) / v.col(i).dot(vectors.col(i));
+
     const Eigen::MatrixX<X> defect = orthogonality_defect(v);
-    const Eigen::MatrixX<X> projected = v.transpose() * (a * v);
-    for (Eigen::Index i = 0; i < n; ++i) lambda(i) = with_primal(X(projected(i, i) / (1 - defect(i, i))), values(i));
-    coupling = variations(projected) + defect * lambda.asDiagonal();
-    v += v * Eigen::MatrixX<X>(Eigen::MatrixX<X>::NullaryExpr(n, n, [&](Eigen::Index i, Eigen::Index j) -> X {
-           return cluster[static_cast<std::size_t>(j)].holds(i) ? defect(i, j) / 2
-                                                                : coupling(i, j) / (lambda(j) - lambda(i));
-         }));
+    coupling = variations(Eigen::MatrixX<X>(v.transpose() * image)) + defect * lambda.asDiagonal();
+    // An exactly skew turn keeps the vectors orthonormal, however a narrow gap magnifies its rounding errors.
+    Eigen::MatrixX<X> turn = defect / 2;
+    for (Eigen::Index j = 0; j < n; ++j) {
+      const Cluster& own = cluster[static_cast<std::size_t>(j)];
+      for (Eigen::Index i = own.first + own.size; i < n; ++i) {
+        const X angle = (coupling(i, j) + coupling(j, i)) / (2 * (lambda(j) - lambda(i)));
+        turn(i, j) += angle;
+        turn(j, i) -= angle;
+      }
+    }
+    v += v * turn;
+  }
+
+  GapJudge<X> gaps(a, n > 0 ? values.cwiseAbs().maxCoeff() : Scalar<X>(0));
+  for (Eigen::Index i = 0; i < n; ++i) {
+    if (!gaps.is_narrow(gap_around(values, cluster[static_cast<std::size_t>(i)], i), 1)) continue;
+    const auto lost = gaps.judge(v.col(i), lambda(i), 1);
+    make_undefined(v.col(i), lost.vector);
+    make_undefined(lambda.segment(i, 1), lost.value);
   }
   for (Eigen::Index i = 0; i < n; ++i) {
     const auto [first, size] = cluster[static_cast<std::size_t>(i)];
@@ -54,6 +74,13 @@ class Eigen::SelfAdjointEigenSolver<M> {
   using Index = Eigen::Index;
   using EigenvectorsType = fluxion::detail::Like<Scalar, M>;
   using RealVectorType = Matrix<Scalar, M::RowsAtCompileTime, 1>;
+  using VectorType = RealVectorType;
+  static constexpr int Size = M::RowsAtCompileTime;
+  static constexpr int ColsAtCompileTime = M::ColsAtCompileTime;
+  static constexpr int MaxColsAtCompileTime = M::MaxColsAtCompileTime;
+  static constexpr int Options = internal::traits<M>::Options;
+  static constexpr int m_maxIterations = SelfAdjointEigenSolver<MatrixXd>::m_maxIterations;
+  using SubDiagonalType = Matrix<Scalar, Size == Dynamic ? Dynamic : std::max(Size - 1, 1), 1>;
 
   SelfAdjointEigenSolver() = default;
   explicit SelfAdjointEigenSolver(Index /*size*/) {}
@@ -66,12 +93,29 @@ class Eigen::SelfAdjointEigenSolver<M> {
   [[gnu::noinline]] SelfAdjointEigenSolver& compute(const EigenBase<Input>& a, int /*options*/ = ComputeEigenvectors) {
     matrix_ = MatrixX<Scalar>(a.derived()).template selfadjointView<Lower>();
     plain_.compute(fluxion::detail::primals(matrix_));
-    const auto pairs = fluxion::detail::eigenpairs<Scalar>(matrix_, plain_.eigenvalues(), plain_.eigenvectors());
-    m_eivalues = pairs.values;
-    m_eivec = pairs.vectors;
+    return differentiate();
+  }
+
+  // The closed form is too rough to differentiate, but its vectors' signs are kept.
+  SelfAdjointEigenSolver& computeDirect(const M& a, int options = ComputeEigenvectors) {
+    compute(a, options);
+    if constexpr (Size == 2 || Size == 3) {
+      Plain direct;
+      direct.computeDirect(fluxion::detail::primals(a));
+      for (Index i = 0; i < Size; ++i) {
+        if (direct.eigenvectors().col(i).dot(plain_.eigenvectors().col(i)) < 0) m_eivec.col(i) = -m_eivec.col(i);
+      }
+    }
     return *this;
   }
-  SelfAdjointEigenSolver& computeDirect(const M& a, int options = ComputeEigenvectors) { return compute(a, options); }
+
+  SelfAdjointEigenSolver& computeFromTridiagonal(const RealVectorType& diagonal, const SubDiagonalType& beside,
+                                                 int /*options*/ = ComputeEigenvectors) {
+    matrix_ = diagonal.asDiagonal();
+    for (Index i = 1; i < diagonal.size(); ++i) matrix_(i, i - 1) = matrix_(i - 1, i) = beside(i - 1);
+    plain_.computeFromTridiagonal(fluxion::detail::primals(diagonal), fluxion::detail::primals(beside));
+    return differentiate();
+  }
 
   [[nodiscard]] const RealVectorType& eigenvalues() const { return m_eivalues; }
   [[nodiscard]] const EigenvectorsType& eigenvectors() const { return m_eivec; }
@@ -79,7 +123,7 @@ class Eigen::SelfAdjointEigenSolver<M> {
 
   // From Y Y = A, so that it has derivatives also where the eigenvectors have none.
   [[nodiscard]] M operatorSqrt() const {
-    const auto& v = plain_.eigenvectors();
+    const MatrixX<fluxion::Scalar<Scalar>> v = plain_.eigenvectors();
     const auto roots = plain_.eigenvalues().cwiseSqrt().replicate(1, v.cols()).eval();
     return fluxion::detail::refined<MatrixX<Scalar>>(plain_.operatorSqrt(), [&](const MatrixX<Scalar>& y) {
       const MatrixX<Scalar> rotated = v.transpose() * (matrix_ - y * y) * v;
@@ -95,6 +139,16 @@ class Eigen::SelfAdjointEigenSolver<M> {
   RealVectorType m_eivalues;
 
  private:
+  // Of the same size at compile time, on which the signs of its vectors depend.
+  using Plain = SelfAdjointEigenSolver<fluxion::detail::PlainOf<M>>;
+
+  SelfAdjointEigenSolver& differentiate() {
+    const auto pairs = fluxion::detail::eigenpairs<Scalar>(matrix_, plain_.eigenvalues(), plain_.eigenvectors());
+    m_eivalues = pairs.values;
+    m_eivec = pairs.vectors;
+    return *this;
+  }
+
   MatrixX<Scalar> matrix_;
-  SelfAdjointEigenSolver<MatrixX<fluxion::Scalar<Scalar>>> plain_;
+  Plain plain_;
 };

@@ -5,6 +5,7 @@
 
 #include "determinant.hpp"
 #include "elimination.hpp"
+#include "in_place.hpp"
 #include "lazy.hpp"
 
 namespace fluxion::FLUXION_DETAIL {
@@ -46,6 +47,13 @@ template <class Derived, class M, class PlainSolver, Solution Kind> class Primal
   using Scalar = typename M::Scalar;
   using RealScalar = Scalar;
   using Index = Eigen::Index;
+  using StorageIndex = typename PlainSolver::StorageIndex;
+  using PlainObject = typename M::PlainObject;
+  static constexpr int RowsAtCompileTime = M::RowsAtCompileTime;
+  static constexpr int ColsAtCompileTime = M::ColsAtCompileTime;
+  static constexpr int SizeAtCompileTime = M::SizeAtCompileTime;
+  static constexpr int MaxRowsAtCompileTime = M::MaxRowsAtCompileTime;
+  static constexpr int MaxColsAtCompileTime = M::MaxColsAtCompileTime;
 
   static_assert(Planar<M>,
                 "fluxion: this decomposition needs real duals, not complex ones or graph nodes. Use LU or Cholesky");
@@ -56,6 +64,9 @@ template <class Derived, class M, class PlainSolver, Solution Kind> class Primal
 
   [[nodiscard]] Index rows() const { return matrix_.rows(); }
   [[nodiscard]] Index cols() const { return matrix_.cols(); }
+  [[nodiscard]] Index size() const { return matrix_.size(); }
+  [[nodiscard]] Derived& derived() { return static_cast<Derived&>(*this); }
+  [[nodiscard]] const Derived& derived() const { return static_cast<const Derived&>(*this); }
 
   template <class B> [[nodiscard]] auto solve(const Eigen::MatrixBase<B>& b) const { return solve_for<false>(b); }
 
@@ -76,15 +87,16 @@ template <class Derived, class M, class PlainSolver, Solution Kind> class Primal
 
   Derived& setThreshold(const Scalar& threshold) {
     plain_.setThreshold(fluxion::primal(threshold));
-    return static_cast<Derived&>(*this);
+    return derived();
   }
   Derived& setThreshold(Eigen::Default_t use_default) {
     plain_.setThreshold(use_default);
-    return static_cast<Derived&>(*this);
+    return derived();
   }
 
  protected:
   using Dense = Like<Scalar, M>;
+  using OnPrimals = PlainSolver;
 
   [[nodiscard]] Dense inverse() const { return solve(Dense::Identity(rows(), cols())); }
 
@@ -158,12 +170,19 @@ template <class Derived, class M, class PlainSolver, Solution Kind> class Primal
     const auto solver = lasting_solver();
     const auto forward = [solver](const auto& planes) { return solver->solve(planes).eval(); };
     const auto backward = [solver](const auto& planes) { return solver->transpose().solve(planes).eval(); };
-    if constexpr (Transpose) {
-      constexpr Solution kind = Kind == Solution::exact ? Kind : Solution::least_norm;
-      return solve_with<kind, Result>(matrix_.transpose().eval(), backward, forward, rhs);
-    } else {
-      return solve_with<Kind, Result>(matrix_, forward, backward, rhs);
+    const auto solve_as = [&](const Dense& a) {
+      if constexpr (Transpose) {
+        constexpr Solution kind = Kind == Solution::exact ? Kind : Solution::least_norm;
+        return solve_with<kind, Result>(a.transpose().eval(), backward, forward, rhs);
+      } else {
+        return solve_with<Kind, Result>(a, forward, backward, rhs);
+      }
+    };
+    // A solver that ignores some columns or singular values solves with another matrix.
+    if constexpr (Kind != Solution::exact) {
+      if (const auto truncated = derived().truncated()) return solve_as(*truncated);
     }
+    return solve_as(matrix_);
   }
 };
 
@@ -173,16 +192,43 @@ class FactorisingSolver : public PrimalSolver<Derived, M, PlainSolver, Kind> {
  public:
   using PrimalSolver<Derived, M, PlainSolver, Kind>::PrimalSolver;
 
-  template <class Input> explicit FactorisingSolver(const Eigen::EigenBase<Input>& a) { decompose(a.derived()); }
+  template <class Input>
+    requires(!InPlace<M>)
+  explicit FactorisingSolver(const Eigen::EigenBase<Input>& a) {
+    decompose(a.derived());
+  }
+
+  // The factors go into `a`, and so do those of any later matrix.
+  template <class Input>
+    requires InPlace<M>
+  explicit FactorisingSolver(Eigen::EigenBase<Input>& a) : borrowed_(a.derived()) {
+    decompose(a.derived());
+  }
 
   template <class Input> Derived& compute(const Eigen::EigenBase<Input>& a) {
-    decompose(a.derived());
-    return static_cast<Derived&>(*this);
+    if constexpr (InPlace<M>) {
+      borrowed_ = a.derived();
+      decompose(borrowed_);
+    } else {
+      decompose(a.derived());
+    }
+    return this->derived();
   }
 
  protected:
   const Factors& factors() const {
-    return factors_.get([&] { return static_cast<const Derived&>(*this).factorise(); });
+    return factors_.get([&] { return this->derived().factorise(); });
+  }
+
+  // Starts again from `matrix_`.
+  void refactor() {
+    this->template factor<View != 0>();
+    factors_ = {};
+    if constexpr (InPlace<M> && View != 0) {
+      borrowed_.template triangularView<View>() = Derived::packed(factors());
+    } else if constexpr (InPlace<M>) {
+      borrowed_ = Derived::packed(factors());
+    }
   }
 
  private:
@@ -192,10 +238,10 @@ class FactorisingSolver : public PrimalSolver<Derived, M, PlainSolver, Kind> {
       constexpr int other_side = View == Eigen::Lower ? Eigen::StrictlyUpper : Eigen::StrictlyLower;
       this->matrix_.template triangularView<other_side>() = this->matrix_.transpose();
     }
-    this->template factor<View != 0>();
-    factors_ = {};
+    refactor();
   }
 
+  [[no_unique_address]] Borrowed<M> borrowed_;
   Lazy<Factors> factors_;
 };
 

@@ -3,7 +3,7 @@
 
 #include <Eigen/Sparse>
 
-#include "scalar.hpp"
+#include "members.hpp"
 
 namespace fluxion::FLUXION_DETAIL {
 
@@ -59,19 +59,6 @@ template <class Lhs, class Rhs>
 struct product_evaluator<Product<Lhs, Rhs, DefaultProduct>, OuterProduct, SparseShape, DenseShape>
     : fluxion::detail::SparseOuterProduct<Product<Lhs, Rhs>> {
   using product_evaluator::SparseOuterProduct::SparseOuterProduct;
-};
-
-// sparseView and prune ask this. Under a positive threshold a small entry stays pruned nearby, so it has no derivative.
-template <class X>
-  requires fluxion::Number<fluxion::detail::RealPart<X>>
-struct scalar_fuzzy_impl<X> : scalar_fuzzy_default_impl<X, !fluxion::Number<X>, false> {
-  template <class Other>
-  static bool isMuchSmallerThan(const X& x, const Other& y, const typename NumTraits<X>::Real& precision) {
-    if (numext::abs(y) * precision == 0)
-      return fluxion::detail::every_part_is_zero(numext::real(x)) &&
-             fluxion::detail::every_part_is_zero(numext::imag(x));
-    return numext::abs(x) <= numext::abs(y) * precision;
-  }
 };
 
 }  // namespace Eigen::internal
