@@ -164,6 +164,10 @@ template <class Move> void check_members(Move& move) {
   const Eigen::FullPivHouseholderQR<M> qr(a);
   CHECK((same(qr.maxPivot(), a.col(2).norm()) && qr.rowsTranspositions()(0) == 2));
 
+  // In the 1-norm, the condition number of a diagonal matrix is the ratio of its extremes.
+  const M diagonal = a.diagonal().asDiagonal();
+  CHECK((same(diagonal.llt().rcond(), a(0, 0) / a(2, 2)) && same(diagonal.partialPivLu().rcond(), a(0, 0) / a(2, 2))));
+
   // The eigenvalues of [[p, q], [q, p]] are p - q and p + q.
   const X p = move(1);
   const X q = move(2);
@@ -187,12 +191,14 @@ template <class A, class B> bool right_or_nan(const A& got, const B& want, int l
 
 template <class Move> void check_narrow_gaps(Move& move) {
   using M = Eigen::MatrixX<typename Move::Number>;
-  for (int digits = 1; digits < 18; ++digits) {
-    INFO("a gap of 1e-", digits);
+  for (int tenths = 10; tenths < 180; tenths += 2) {
+    const double digits = tenths / 10.0;
     const double gap = std::pow(10.0, -digits);
-    const M stretch = test::symmetric(moving_matrix(move, 3, 3, gap, gap));
+    INFO("a gap of ", gap);
+    M stretch = test::symmetric(moving_matrix(move, 3, 3, gap, gap));
+    stretch(2, 2) += 3 * gap;  // So that one gap closes before the other.
     const M rotation = moving_matrix(move, 3, 3, 2.0).householderQr().householderQ();
-    const int vectors_lost = digits <= 2 ? 3 : 1 + (digits <= 6);
+    const int vectors_lost = digits <= 2 ? 3 : (digits <= 6 ? 2 : 1);
     const int values_lost = digits <= 6 ? 3 : 2;
 
     const Eigen::JacobiSVD<M> svd(M(rotation * stretch), Eigen::ComputeFullU | Eigen::ComputeFullV);

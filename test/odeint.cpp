@@ -1,5 +1,6 @@
 #include <boost/numeric/odeint.hpp>
 #include <boost/numeric/odeint/external/eigen/eigen.hpp>
+#include <boost/numeric/odeint/iterator/times_time_iterator.hpp>
 #include <fluxion/eigen.hpp>
 #include <fluxion/odeint.hpp>
 #include <functional>
@@ -87,6 +88,15 @@ TEST_CASE("a step that lands on a time keeps the derivatives in that time") {
     CHECK(seen.size() == 6);
     ode::integrate_times(controlled(1.0 / 64), system, anew(), times, dt, observe, ode::max_step_checker());
     CHECK(seen.size() == 6);
+
+    for (const auto& [state, t] : boost::make_iterator_range(
+             ode::make_times_time_range(fixed(0), system, anew(), times.begin(), times.end(), dt)))
+      observe(state, t);
+    CHECK((seen.size() == 6 && test::same(seen.back(), times.back())));
+    for (const auto& [state, t] : boost::make_iterator_range(
+             ode::make_adaptive_time_range(dense(1.0 / 64), system, anew(), start, times[2], dt)))
+      observe(state, t);
+    CHECK((seen.size() == 17 && test::same(seen.back(), times[2])));
 
     const X between = move(1.0 / 32);
     ode::integrate_const(controlled(1.0 / 64), system, anew(), start, X(0.1), between, observe);

@@ -5,5 +5,6 @@
 
 #include "interop/odeint/error_control.hpp"
 #include "interop/odeint/integrate.hpp"
+#include "interop/odeint/iterators.hpp"
 
 #include "core/pop_macros.inc"

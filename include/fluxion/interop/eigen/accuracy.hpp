@@ -42,7 +42,8 @@ template <class X> class GapJudge {
         return is_swamped(weight * size / usual) || (degree > 1 && is_swamped(weight * power(speed, turns)));
       };
       verdict.vector[part] = too_large(plane(vector, part).norm(), degree);
-      verdict.value[part] = too_large(abs(Parts<X>::get(value, part)) / norm_, degree - 1);
+      // Beyond the second order, a value inherits the errors of the vectors that it is computed from.
+      verdict.value[part] = too_large(abs(Parts<X>::get(value, part)) / norm_, degree > 2 ? degree : degree - 1);
     }
     return verdict;
   }
@@ -50,7 +51,11 @@ template <class X> class GapJudge {
  private:
   static constexpr std::size_t count = Parts<X>::count;
 
-  static bool is_swamped(const S& growth) { return growth * growth * std::numeric_limits<S>::epsilon() > 1; }
+  // A function sums several such errors. Float has no digits to spare for that margin.
+  static bool is_swamped(const S& growth) {
+    const int margin = std::same_as<S, float> ? 1 : 4;
+    return power(margin * growth, 2) * std::numeric_limits<S>::epsilon() > 1;
+  }
 
   static S power(const S& base, int exponent) {
     S result = 1;

@@ -50,6 +50,22 @@ template <class X> PartSet moving_parts(const Eigen::MatrixX<X>& block, const Ei
   return with_higher_parts<X>(moving);
 }
 
+// The matrix in the vectors, less its values, at the first and at the latest step of a refinement.
+template <class X> struct Coupling {
+  Eigen::MatrixX<X> first, latest;
+
+  // Beside a narrow gap, later steps add rounding errors to the first derivatives.
+  [[nodiscard]] Eigen::MatrixX<X> within(const Cluster& cluster) const {
+    const auto block = [&](const Eigen::MatrixX<X>& m) {
+      return m.block(cluster.first, cluster.first, cluster.size, cluster.size);
+    };
+    return block(first).binaryExpr(block(latest), [](const X& early, const X& late) {
+      return Parts<X>::make(
+          [&](std::size_t part) { return Parts<X>::get(Parts<X>::degree(part) > 1 ? late : early, part); });
+    });
+  }
+};
+
 // `block` is the matrix in the cluster's vectors. Where it splits the values, they get their one-sided first
 // derivatives, in order, which makes a symmetric function of them right. Returns the parts that split.
 template <class X, class Values>

@@ -78,7 +78,7 @@ template <class Derived> class MatrixOfNumbers : public WithPredicates<Eigen::Ma
 template <class Derived>
   requires fluxion::Number<fluxion::detail::RealPart<fluxion::detail::EntryOf<Derived>>>
 struct Eigen::internal::dense_xpr_base<Derived, Eigen::ArrayXpr> {
-  using type = fluxion::detail::WithPredicates<ArrayBase<Derived>>;
+  using type = fluxion::detail::WithPredicates<Eigen::ArrayBase<Derived>>;
 };
 
 template <class Derived>
@@ -86,5 +86,5 @@ template <class Derived>
 struct Eigen::internal::dense_xpr_base<Derived, Eigen::MatrixXpr> {
   using type =
       std::conditional_t<fluxion::Number<fluxion::detail::EntryOf<Derived>>, fluxion::detail::MatrixOfNumbers<Derived>,
-                         fluxion::detail::WithPredicates<MatrixBase<Derived>>>;
+                         fluxion::detail::WithPredicates<Eigen::MatrixBase<Derived>>>;
 };

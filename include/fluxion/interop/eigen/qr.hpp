@@ -119,14 +119,25 @@ class FullPivHouseholderQR<FLUXION_PIVOTED(M)>
   [[nodiscard]] auto truncated() const { return this->with_pivots(this->rank(), this->colsPermutation().indices()); }
   [[nodiscard]] const IntDiagSizeVectorType& rowsTranspositions() const { return this->plain_.rowsTranspositions(); }
   [[nodiscard]] MatrixQReturnType matrixQ() const {
-    return rows_permutation().transpose() * MatrixX<typename M::Scalar>(this->householderQ());
+    MatrixQReturnType vectors = this->matrixQR();
+    for (Index k = 0; k < rowsTranspositions().size(); ++k) exchange_left_of(k, vectors);
+    return rows_permutation().transpose() * MatrixQReturnType(householderSequence(vectors, this->hCoeffs()));
   }
+  void householderQ() const = delete;
+
+  // Eigen stores each reflection with the rows in their order at that step.
   [[nodiscard]] auto factorise() const {
-    return fluxion::detail::reflections<typename M::Scalar>(rows_permutation() * this->matrix_ *
-                                                            this->colsPermutation());
+    auto factors =
+        fluxion::detail::reflections<typename M::Scalar>(rows_permutation() * this->matrix_ * this->colsPermutation());
+    for (Index k = rowsTranspositions().size(); k-- > 0;) exchange_left_of(k, factors.packed);
+    return factors;
   }
 
  private:
+  void exchange_left_of(Index k, MatrixQReturnType& packed) const {
+    packed.row(k).head(k).swap(packed.row(rowsTranspositions()(k)).head(k));
+  }
+
   [[nodiscard]] PermutationMatrix<Dynamic> rows_permutation() const {
     PermutationMatrix<Dynamic> permutation(this->rows());
     permutation.setIdentity();

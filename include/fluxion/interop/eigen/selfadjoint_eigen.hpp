@@ -20,7 +20,8 @@ template <class X>
       clusters<Scalar<X>>(values, (primals(a) * vectors - vectors * values.asDiagonal()).colwise().norm());
   Eigenpairs<X> pairs{values.template cast<X>(), vectors.template cast<X>()};
   auto& [lambda, v] = pairs;
-  Eigen::MatrixX<X> coupling;
+  Coupling<X> couplings;
+  auto& coupling = couplings.latest;
   Eigen::MatrixX<X> change;  // The derivatives of a, times the plain vectors.
   for (int step = 0; step < Parts<X>::order; ++step) {
     const Eigen::MatrixX<X> image = a * v;
@@ -31,6 +32,7 @@ template <class X>
 
     const Eigen::MatrixX<X> defect = orthogonality_defect(v);
     coupling = variations(Eigen::MatrixX<X>(v.transpose() * image)) + defect * lambda.asDiagonal();
+    if (step == 0) couplings.first = coupling;
     // An exactly skew turn keeps the vectors orthonormal, however a narrow gap magnifies its rounding errors.
     Eigen::MatrixX<X> turn = defect / 2;
     for (Eigen::Index j = 0; j < n; ++j) {
@@ -55,7 +57,7 @@ template <class X>
     const auto [first, size] = cluster[static_cast<std::size_t>(i)];
     if (first != i || size == 1) continue;
     make_undefined(v.middleCols(first, size),
-                   split<X>(coupling.block(first, first, size, size), a, lambda.segment(first, size), true));
+                   split<X>(couplings.within({first, size}), a, lambda.segment(first, size), true));
   }
   return pairs;
 }

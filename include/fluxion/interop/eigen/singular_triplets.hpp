@@ -65,6 +65,7 @@ template <class X> class SingularTriplets {
                                          (u.col(i).dot(plain.left.col(i)) + v.col(i).dot(plain.right.col(i)));
       }
       refine_vectors(a);
+      if (step == 0) coupling_.first = coupling_.latest;
     }
   }
 
@@ -75,8 +76,8 @@ template <class X> class SingularTriplets {
     const Dense projected = u.transpose() * image;
 
     // u'a v - sigma, as it would be with orthonormal u and v. What is left for f and g is to turn them.
-    coupling_ = variations(projected) + f.leftCols(n_) * sigma.asDiagonal();
-    coupling_.topRows(n_) += sigma.asDiagonal() * g;
+    coupling_.latest = variations(projected) + f.leftCols(n_) * sigma.asDiagonal();
+    coupling_.latest.topRows(n_) += sigma.asDiagonal() * g;
     for (Eigen::Index j = 0; j < rank_; ++j) {
       for (Eigen::Index i = j + 1; i < u.cols(); ++i) turn(f, g, i, j);
     }
@@ -89,10 +90,11 @@ template <class X> class SingularTriplets {
   }
 
   void turn(Dense& f, Dense& g, Eigen::Index i, Eigen::Index j) const {
-    X left = coupling_(i, j) / sigma(j);
+    const Dense& coupling = coupling_.latest;
+    X left = coupling(i, j) / sigma(j);
     if (i < n_) {
-      const X together = cluster(j).holds(i) ? X(0) : X((coupling_(i, j) + coupling_(j, i)) / (sigma(j) - sigma(i)));
-      const X apart = (coupling_(i, j) - coupling_(j, i)) / (sigma(j) + sigma(i));
+      const X together = cluster(j).holds(i) ? X(0) : X((coupling(i, j) + coupling(j, i)) / (sigma(j) - sigma(i)));
+      const X apart = (coupling(i, j) - coupling(j, i)) / (sigma(j) + sigma(i));
       left = (together + apart) / 2;
       g(i, j) += (together - apart) / 2;
       g(j, i) -= (together - apart) / 2;
@@ -118,7 +120,7 @@ template <class X> class SingularTriplets {
     for (Eigen::Index i = 0; i < rank_; i += cluster(i).size) {
       const Eigen::Index size = cluster(i).size;
       if (size == 1) continue;
-      const auto parts = split<X>(coupling_.block(i, i, size, size), a, sigma.segment(i, size), false);
+      const auto parts = split<X>(coupling_.within(cluster(i)), a, sigma.segment(i, size), false);
       make_undefined(u.middleCols(i, size), parts);
       make_undefined(v.middleCols(i, size), parts);
     }
@@ -127,7 +129,7 @@ template <class X> class SingularTriplets {
     const Eigen::Index zeros = n_ - rank_;
     if (zeros == 0 || (zeros == 1 && a.rows() == n_)) return;
     Dense escape(u.cols() - rank_ + a.rows(), zeros);
-    escape << coupling_.bottomRightCorner(u.cols() - rank_, zeros), outside_.rightCols(zeros);
+    escape << coupling_.latest.bottomRightCorner(u.cols() - rank_, zeros), outside_.rightCols(zeros);
     const auto parts = moving_parts(escape, a);
     make_undefined(sigma.tail(zeros), parts);
     make_undefined(u.rightCols(u.cols() - rank_), parts);
@@ -138,7 +140,7 @@ template <class X> class SingularTriplets {
 
   Eigen::Index n_, rank_ = 0;
   std::vector<Cluster> clusters_;
-  Dense coupling_;
+  Coupling<X> coupling_;
   Dense outside_;  // The part of a v that a thin u does not span.
 };
 

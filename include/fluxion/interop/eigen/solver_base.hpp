@@ -83,7 +83,14 @@ template <class Derived, class M, class PlainSolver, Solution Kind> class Primal
   [[nodiscard]] Eigen::ComputationInfo info() const { return is_direct_ ? Eigen::Success : plain_.info(); }
   [[nodiscard]] Index rank() const { return plain_.rank(); }
   [[nodiscard]] Scalar threshold() const { return plain_.threshold(); }
-  [[nodiscard]] Scalar rcond() const { return plain().rcond(); }
+
+  // Eigen's estimator needs nothing but solves.
+  [[nodiscard]] Scalar rcond() const {
+    const auto estimate = plain().rcond();
+    if (rows() == 0 || !(estimate > 0)) return estimate;
+    const Scalar norm = matrix_.cwiseAbs().colwise().sum().maxCoeff();
+    return with_primal(Eigen::internal::rcond_estimate_helper(norm, derived()), estimate);
+  }
 
   Derived& setThreshold(const Scalar& threshold) {
     plain_.setThreshold(fluxion::primal(threshold));
