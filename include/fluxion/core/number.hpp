@@ -65,6 +65,10 @@ concept Undifferentiated = Number<X> && Algebra<X>::order == 0;
 template <class X>
 concept Indefinite = Number<X> && requires { requires Algebra<X>::is_indefinite; };
 
+// Whether the plain value can be read without tying an enclosing recording to it.
+template <class X> inline constexpr bool shows_value = true;
+template <Number X> inline constexpr bool shows_value<X> = !Indefinite<X> && shows_value<typename X::Primal>;
+
 template <class T> struct Nesting {
   using Scalar = T;
   static constexpr int depth = 0;

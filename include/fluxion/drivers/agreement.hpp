@@ -15,10 +15,6 @@ namespace fluxion::FLUXION_DETAIL {
                          "a random generator. Draw such numbers before the call");
 }
 
-// Whether the plain value can be read without tying an enclosing recording to it.
-template <class X> inline constexpr bool shows_value = true;
-template <Number X> inline constexpr bool shows_value<X> = !Indefinite<X> && shows_value<typename X::Primal>;
-
 template <Plain S> S magnitude(const S& x) { return x < 0 ? S(-x) : x; }
 
 // Values agree if they share half their digits, which allows for a sum on threads and for a solver with a warm start.

@@ -46,14 +46,14 @@ template <class F, class T, std::size_t Width, std::size_t MostInputs = Width> s
   using X = Dual<T, Width, Optimistic<Level<std::decay_t<F>>>>;
   using Guarded = Dual<T, medium_directions, Level<std::decay_t<F>>>;
 
-  template <Memory M, class Job, class P> static void run(const Job& job, F& f, const P& x) {
+  template <Memory M, Mending Who = Mending::here, class Job, class P>
+  static void run(const Job& job, F& f, const P& x) {
     const Claim<Guarded> claim;
     if constexpr (MostInputs == Width) {
       const Copy<P, Width> point(x);  // Its capacity is known at compile time, so the loop over chunks is compiled out.
-      if (needs_guard<X, M>(job, f, point)) [[unlikely]]
-        run_again<Guarded, M>(job, f, point);
+      run_optimistically<X, Guarded, P, M, Who>(job, f, point, point);
     } else {
-      run_optimistically<X, Guarded, M, MostInputs>(job, f, x);
+      run_optimistically<X, Guarded, P, M, Who>(job, f, x, preserved<M, MostInputs>(x));
     }
   }
 };

@@ -117,6 +117,18 @@ template <class P, std::size_t Capacity> class Copy {
 template <class P, std::size_t Capacity> struct Kind<Copy<P, Capacity>> : Kind<P> {};
 template <class P, std::size_t Capacity> inline constexpr bool is_scalars<Copy<P, Capacity>> = is_scalars<P>;
 
+// A point of any size, copied in the numbers T. It too counts as the same kind of container.
+template <class P, class T = Common<Element<P>>> struct SavedPoint : std::vector<T> {};
+template <class P, class T> struct Kind<SavedPoint<P, T>> : Kind<P> {};
+template <class P, class T> inline constexpr bool is_scalars<SavedPoint<P, T>> = is_scalars<P>;
+
+template <class P, class T, class Point> SavedPoint<P, T> saved(const Point& x) {
+  SavedPoint<P, T> copy;
+  copy.reserve(length(x));
+  for (std::size_t j = 0; j < length(x); ++j) copy.push_back(static_cast<T>(at(x, j)));
+  return copy;
+}
+
 template <class P> inline constexpr std::size_t most_entries = Kind<P>::extent;
 template <class P, std::size_t Capacity> inline constexpr std::size_t most_entries<Copy<P, Capacity>> = Capacity;
 

@@ -12,11 +12,23 @@ inline void check_direction_size(std::size_t point, std::size_t direction) {
     fail<std::invalid_argument>("the point has ", point, " entries but the direction has ", direction);
 }
 
-template <class Result, class Direction> struct OneDirection {
+// `direction` points to the direction, or holds it. `rescued` has it as it was before the result was filled.
+template <class Result, class Direction, class Saved> struct OneDirection {
   Result* result;
-  const Direction* direction;
+  Direction direction;
+  [[no_unique_address]] std::conditional_t<std::is_void_v<Saved>, Flat, const Saved*> rescued{};
 
   [[nodiscard]] auto values() const { return values_of(result->value); }
+  [[nodiscard]] bool moves(std::size_t j) const { return !every_part_is_zero(at(*direction, j)); }
+
+  [[nodiscard]] auto repeatable() const {
+    if constexpr (std::is_void_v<Saved>) {
+      return *this;
+    } else {
+      std::optional copy = rescued->get(*direction);
+      return OneDirection<Result, decltype(copy), void>{result, std::move(copy)};
+    }
+  }
 
   template <class X, Memory M, class F, class P> FLUXION_CONDUIT bool run(F& f, const P& x) const {
     const auto seeded = [&](std::size_t i) FLUXION_CONDUIT_LAMBDA {
@@ -46,8 +58,13 @@ template <class F, class P, class Direction> struct Directional {
 
   template <Memory M> FLUXION_CONDUIT static void fill(F& f, const P& x, const Direction& v, Result& result) {
     check_direction_size(length(x), length(v));
-    const auto& direction = preserved<Driver::optimistic ? M : Memory::fresh, Kind<P>::extent>(v);
-    Driver::template run<M>(OneDirection<Result, std::remove_cvref_t<decltype(direction)>>{&result, &direction}, f, x);
+    if constexpr (Driver::optimistic || M == Memory::fresh) {
+      const auto& direction = preserved<M, Kind<P>::extent>(v);
+      Driver::template run<M>(OneDirection<Result, decltype(&direction), void>{&result, &direction}, f, x);
+    } else {
+      const Rescued<M, Direction, T> rescued(v, result);
+      Driver::template run<M>(OneDirection<Result, const Direction*, decltype(rescued)>{&result, &v, &rescued}, f, x);
+    }
   }
 };
 

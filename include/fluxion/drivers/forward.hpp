@@ -2,10 +2,11 @@
 #pragma once
 
 #include "agreement.hpp"
-#include "arguments.hpp"
+#include "aliasing.hpp"
 #include "flatten.hpp"
 #include "fluxion/numbers/seldom.hpp"
 #include "level.hpp"
+#include "special_points.hpp"
 
 namespace fluxion::FLUXION_DETAIL {
 
@@ -26,6 +27,7 @@ struct NumberFor<F, T, N, Family> {
 // A function of one dual type could capture a variable that the user seeded, whose tangent would pass for ours.
 // So it is first called on constants. Returns the checksum of that call.
 template <class X, Memory M, class F, class P> auto refuse_captured_tangents(F& f, const P& x) {
+  const Unnoted<X> unnoted;
   const auto check = [](const auto& outputs) {
     for (const auto& output : outputs) {
       each_derivative(as_output<X>(output), [](const auto& tangent) {
@@ -40,15 +42,6 @@ template <class X, Memory M, class F, class P> auto refuse_captured_tangents(F& 
   return with_inputs<X, P, M>(
       length(x), [&](std::size_t i) { return as_input<X>(at(x, i)); },
       [&](const auto& inputs) { return with_outputs<P>(f, inputs, check); });
-}
-
-// An argument as it is now. In a refill it may be a part of the result, which an attempt overwrites.
-template <Memory M, std::size_t Capacity, class P> FLUXION_CONDUIT decltype(auto) preserved(const P& x) {
-  if constexpr (M == Memory::kept) {
-    return Copy<P, Capacity>(x);
-  } else {
-    return (x);
-  }
 }
 
 // Runs a job after an earlier call of the function. If the values differ, another number type may only have rounded
@@ -69,9 +62,33 @@ void run_after(const Checksum<typename X::Primal>& earlier, const Job& job, F& f
   agreement.close(0, [](std::size_t /*i*/, std::size_t /*j*/) { return 0; });
 }
 
-template <class X, Memory M, class Job, class F, class P>
-[[gnu::cold, gnu::noinline]] void run_again(Job job, F& f, const P& x) {
-  run_after<X, M>(Checksum<typename X::Primal>(job.values()), job, f, x);
+// Mends the result of a job, with samples from the same job on the guarded numbers X.
+template <class X, Memory M, class Job, class F, class P, class T>
+void mend_job(const Job& job, F& f, const SavedPoint<P, T>& x, const Sighting& first) {
+  auto again = job.repeatable();
+  mend<X, Algebra<X>::order>(
+      f, x, *job.result, first, [&](std::size_t j) { return again.moves(j); },
+      [&](const SavedPoint<P, T>& point, auto& beside) {
+        again.result = &beside;
+        again.template run<X, M>(f, point);
+      });
+}
+
+// Whether a run mends a special point itself, or is a part of a larger one that does.
+enum class Mending : unsigned char { here, by_caller };
+
+template <Mending Who, class X> struct WatchIf : Watch<X> {};
+template <class X> struct WatchIf<Mending::by_caller, X> {
+  static constexpr bool saw_any() { return false; }
+};
+
+// What follows an optimistic run that gave a NaN or met a special point. `x` is a P, or a copy of one.
+template <class X, class P, Memory M, Mending Who, class Job, class F, class Point>
+[[gnu::cold, gnu::noinline]] void finish_with_guard(Job job, F& f, const Point& x, bool gave_nan) {
+  if (gave_nan) run_after<X, M>(Checksum<typename X::Primal>(job.values()), job, f, x);
+  if constexpr (Who == Mending::here) {
+    if (Watch<X>::saw_any()) mend_job<X, M>(job, f, saved<P, typename X::Primal>(x), Watch<X>::sighting());
+  }
 }
 
 // `job.run<X>` fills the result, and says whether it may hold a NaN that a guard would have prevented.
@@ -83,11 +100,13 @@ FLUXION_CONDUIT bool needs_guard(const Job& job, F& f, const P& x) {
       f, [&](const auto& function) FLUXION_CONDUIT_LAMBDA { return job.template run<X, M>(function, x); });
 }
 
-template <class X, class Guarded, Memory M, std::size_t MostInputs, class Job, class F, class P>
-FLUXION_CONDUIT void run_optimistically(const Job& job, F& f, const P& x) {
-  const auto& point = preserved<M, MostInputs>(x);
-  if (needs_guard<X, M>(job, f, x)) [[unlikely]]
-    run_again<Guarded, M>(job, f, point);
+// `point` is x as it was before the result was filled.
+template <class X, class Guarded, class P, Memory M, Mending Who, class Job, class F, class Given, class Point>
+FLUXION_CONDUIT void run_optimistically(const Job& job, F& f, const Given& x, const Point& point) {
+  const WatchIf<Who, X> watch;
+  const bool gave_nan = needs_guard<X, M>(job, f, x);
+  if (gave_nan || watch.saw_any()) [[unlikely]]
+    finish_with_guard<Guarded, P, M, Who>(job, f, point, gave_nan);
 }
 
 // Differentiation of F at a P of T, N directions at a time. `OnePass` says that N directions are all there are.
@@ -102,13 +121,32 @@ struct Forward {
   using Output = OutputOf<X, P, F>;
   using Results = ResultsFor<P, Output>;
 
+  // A special point takes many runs on these, so they are wide enough to need few passes.
+  static constexpr std::size_t guarded_width = Algebra<X>::order > 1 || N == 1 ? N : N <= 4 ? 4 : 8;
+  using Guarded = std::conditional_t<optimistic, Family<T, guarded_width, Seldom<Level<std::decay_t<F>>>>, X>;
+
   // The point is a P, or a copy of one.
-  template <Memory M, class Job, class Point> FLUXION_CONDUIT static void run(const Job& job, F& f, const Point& x) {
-    using Narrow = typename NumberFor<F, T, Narrowest, Family>::type;
-    const Claim<Narrow> claim;
+  template <Memory M, Mending Who = Mending::here, class Job, class Point>
+  FLUXION_CONDUIT static void run(const Job& job, F& f, const Point& x) {
+    const Claim<typename NumberFor<F, T, Narrowest, Family>::type> claim;
     if constexpr (optimistic) {
-      run_optimistically<X, Family<T, Narrowest, Seldom<Level<std::decay_t<F>>>>, M, Kind<P>::extent>(job, f, x);
-    } else if constexpr (Concrete<F>) {
+      run_optimistically<X, Guarded, P, M, Who>(job, f, x, preserved<M, Kind<P>::extent>(x));
+    } else if constexpr (Who == Mending::by_caller || !Watchable<X>) {
+      run_guarded<M>(job, f, x);
+    } else {
+      const Rescued<M, P, Primal> point(x, *job.result);
+      if constexpr (Concrete<F>) Watch<X>::forget_foreign();
+      const Watch<X> watch;
+      run_guarded<M>(job, f, x);
+      if (watch.saw_any()) [[unlikely]]
+        mend_job<X, M>(job, f, point.get(x), watch.sighting());
+    }
+  }
+
+ private:
+  template <Memory M, class Job, class Point>
+  FLUXION_CONDUIT static void run_guarded(const Job& job, F& f, const Point& x) {
+    if constexpr (Concrete<F>) {
       run_after<X, M>(refuse_captured_tangents<X, M>(f, x), job, f, x);
     } else {
       job.template run<X, M>(f, x);

@@ -14,6 +14,8 @@ template <class Result> struct AllPairs {
   Result* result;
 
   [[nodiscard]] auto values() const { return values_of(result->value); }
+  [[nodiscard]] static bool moves(std::size_t /*input*/) { return true; }
+  [[nodiscard]] AllPairs repeatable() const { return *this; }
 
   template <class X, Memory M, class F, class P> FLUXION_CONDUIT bool run(F& f, const P& x) const {
     constexpr std::size_t width = X::directions;
@@ -103,33 +105,56 @@ template <std::size_t Width, class F, class P> struct SecondDerivatives {
 
  private:
   template <Memory M> static void on_tape(F& f, const P& x, Result& result) {
-    const auto sweep = [&](const TapeSweeps<2>& sweeps, const TapedOutputs<T>& outputs) {
-      result.value = outputs.values[0];
-      resize(result.gradient, sweeps.inputs());
-      resize(result.hessian, sweeps.inputs(), sweeps.inputs());
-      return sweep_hessian(sweeps, outputs.places[0], result.gradient.data(), strided(result.hessian));
+    const auto sweep = [](const TapeSweeps<2>& sweeps, const TapedOutputs<T>& outputs, Result& into) {
+      into.value = outputs.values[0];
+      resize(into.gradient, sweeps.inputs());
+      resize(into.hessian, sweeps.inputs(), sweeps.inputs());
+      return sweep_hessian(sweeps, outputs.places[0], into.gradient.data(), strided(into.hessian));
     };
-    run_on_tape<2, M>(f, x, sweep, [&](Fallback /*reason*/, const auto& point, const auto& /*checksum*/) {
-      Driver::template run<M>(AllPairs<Result>{&result}, f, point);
-    });
+    const auto forward = [&](Fallback /*reason*/, const auto& point, const auto& /*checksum*/, Result& into) {
+      Driver::template run<M, Mending::by_caller>(AllPairs<Result>{&into}, f, point);
+    };
+    run_on_tape<2, M, typename Driver::X>(f, x, result, sweep, forward);
   }
 };
 
-// The Hessian times v in forward mode, as the Jacobian of the value and of the slope along v.
-template <std::size_t Width, class F, class P, class V, class Result>
-void forward_hvp(F& f, const P& x, const V& v, Result& result) {
-  const auto along = [&](const auto& point) {
-    const auto [value, slope] = jvp(f, point, v);
+// The value of f, and its slope along v.
+template <class F, class V> struct SlopeAlong {
+  F* f;
+  const V* v;
+
+  template <class P> auto operator()(const P& point) const {
+    const auto [value, slope] = jvp(*f, point, *v);
     static_assert(Real<std::remove_const_t<decltype(value)>>, "fluxion: hvp needs a function that returns one number");
     return std::array{value, slope};
-  };
-  const auto both = jacobian<Width>(along, x);
+  }
+};
+
+// The Hessian times v in forward mode, as the Jacobian of those two.
+template <std::size_t Width, class F, class P, class V, class Result>
+void forward_hvp(F& f, const P& x, const V& v, Result& result) {
+  const auto both = jacobian<Width>(SlopeAlong<F, V>{&f, &v}, x);
   const auto rows = strided(both.jacobian);
   result.value = both.value[0];
   for (std::size_t j = 0; j < length(x); ++j) {
     result.gradient.data()[j] = rows(0, j);
     result.product.data()[j] = rows(1, j);
   }
+}
+
+template <class F, class P, class V, class T, class Products>
+void hvp_on_tape(F& f, const P& x, const V& v, HvpResult<T, Products>& result) {
+  const auto sweep = [&](const TapeSweeps<2>& sweeps, const TapedOutputs<T>& outputs, auto& into) {
+    into.value = outputs.values[0];
+    const auto direction = [&](std::size_t j) { return static_cast<T>(at(v, j)); };
+    return sweep_hvp(sweeps, outputs.places[0], direction, into.gradient.data(), into.product.data());
+  };
+  const auto forward = [&](Fallback /*reason*/, const auto& point, const auto& /*checksum*/, auto& into) {
+    forward_hvp<medium_directions>(f, point, v, into);
+  };
+  // The numbers that f gets in forward mode, so that it is not compiled once more.
+  using Outer = typename Chunked<medium_directions, SlopeAlong<F, V>, P>::X;
+  run_on_tape<2, Memory::fresh, typename NumberFor<F, Outer, 1>::type>(f, x, result, sweep, forward);
 }
 
 }  // namespace FLUXION_DETAIL
@@ -166,15 +191,7 @@ template <std::size_t Width = automatic, class F, Point P, Point V>
   resize(result.gradient, length(x));
   resize(result.product, length(x));
   if constexpr (Kind<P>::extent > most_pairs_forward && Plain<Element<V>> && takes_second_order_tape<Width, F, P>()) {
-    const auto sweep = [&](const TapeSweeps<2>& sweeps, const TapedOutputs<T>& outputs) {
-      result.value = outputs.values[0];
-      const auto direction = [&](std::size_t j) { return static_cast<T>(at(v, j)); };
-      return sweep_hvp(sweeps, outputs.places[0], direction, result.gradient.data(), result.product.data());
-    };
-    run_on_tape<2, Memory::fresh>(f, x, sweep,
-                                  [&](Fallback /*reason*/, const auto& /*point*/, const auto& /*checksum*/) {
-                                    forward_hvp<medium_directions>(f, x, v, result);
-                                  });
+    hvp_on_tape(f, x, v, result);
   } else {
     forward_hvp<Width>(f, x, v, result);
   }

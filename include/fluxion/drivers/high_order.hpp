@@ -23,10 +23,10 @@ template <std::size_t K, class F, Point P, Point V> [[nodiscard]] auto derivativ
   check_direction_size(length(x), length(v));
 
   const Claim<X> claim;
-  if constexpr (Concrete<F>) refuse_captured_tangents<X, Memory::fresh>(f, x);
-  const auto seeded = [&](std::size_t i) {
-    return X::variable(as_input<X>(at(x, i)).primal(), as_input<X>(at(v, i)).primal());
-  };
+  if constexpr (Concrete<F>) {
+    refuse_captured_tangents<X, Memory::fresh>(f, x);
+    Watch<X>::forget_foreign();
+  }
   const auto collect = [](const auto& outputs) {
     if constexpr (Real<typename Driver::Output>) {
       return as_output<X>(outputs[0]).derivatives();
@@ -37,8 +37,22 @@ template <std::size_t K, class F, Point P, Point V> [[nodiscard]] auto derivativ
       return all;
     }
   };
-  return with_inputs<X, P, Memory::fresh>(length(x), seeded,
-                                          [&](const auto& inputs) { return with_outputs<P>(f, inputs, collect); });
+  const auto expand = [&](const auto& point) FLUXION_CONDUIT_LAMBDA {
+    const auto seeded = [&](std::size_t i) {
+      return X::variable(as_input<X>(at(point, i)).primal(), as_input<X>(at(v, i)).primal());
+    };
+    return with_inputs<X, P, Memory::fresh>(length(point), seeded,
+                                            [&](const auto& inputs) { return with_outputs<P>(f, inputs, collect); });
+  };
+  const Watch<X> watch;
+  auto result = expand(x);
+  if (watch.saw_any()) [[unlikely]] {
+    mend<X, static_cast<int>(K)>(
+        f, saved<P, typename X::Primal>(x), result, watch.sighting(),
+        [&](std::size_t j) { return !every_part_is_zero(at(v, j)); },
+        [&](const auto& point, auto& beside) { beside = expand(point); });
+  }
+  return result;
 }
 
 /// f(x), f'(x), and so on up to order K.

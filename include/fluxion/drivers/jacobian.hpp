@@ -45,6 +45,8 @@ template <class Result> struct AllColumns {
   bool leads = true;                     // Whether its first pass sizes the result and brings the value.
 
   [[nodiscard]] auto values() const { return values_of(result->value); }
+  [[nodiscard]] static bool moves(std::size_t /*input*/) { return true; }
+  [[nodiscard]] AllColumns repeatable() const { return *this; }
 
   template <class X, Memory M, class F, class P> FLUXION_CONDUIT bool run(F& f, const P& x) const {
     using T = typename X::Primal;
@@ -160,29 +162,35 @@ void redo_columns(F& f, const P& x, Result& result, const Checksum<typename Driv
   }
 }
 
-// `all_columns(driver, point)` does the whole job in forward mode.
-template <std::size_t Width, Memory M, class F, class P, class Result, class AllForward>
-FLUXION_CONDUIT void fill_columns(F& f, const P& x, Result& result, const AllForward& all_columns) {
+// in_chunks(driver) does the whole job in forward mode. fall_back(driver, point, result) does too, but mends nothing.
+template <std::size_t Width, Memory M, class F, class P, class Result, class InChunks, class FallBack>
+FLUXION_CONDUIT void fill_columns(F& f, const P& x, Result& result, const InChunks& in_chunks,
+                                  const FallBack& fall_back) {
   const auto on_tape = [&]<class Driver>(Driver driver) {
-    const auto sweep = [&](const TapeSweeps<1>& sweeps, const auto& outputs) {
-      prepare(result, outputs.values.size(), sweeps.inputs());
-      std::ranges::copy(outputs.values, entries(result.value));
-      if (outputs.places.size() == 1) return sweep_gradient(sweeps, outputs.places[0], entries_of(result).data);
-      return sweep_jacobian(sweeps, outputs.places, entries_of(result));
+    const auto sweep = [](const TapeSweeps<1>& sweeps, const auto& outputs, Result& into) {
+      prepare(into, outputs.values.size(), sweeps.inputs());
+      std::ranges::copy(outputs.values, entries(into.value));
+      if (outputs.places.size() == 1) return sweep_gradient(sweeps, outputs.places[0], entries_of(into).data);
+      return sweep_jacobian(sweeps, outputs.places, entries_of(into));
     };
-    run_on_tape<1, M>(f, x, sweep, [&](Fallback reason, const auto& point, const auto& checksum) {
-      if (reason == Fallback::not_finite) return redo_columns<Driver, M>(f, point, result, *checksum);
-      all_columns(driver, point);
-    });
+    const auto forward = [&](Fallback reason, const auto& point, const auto& checksum, Result& into) {
+      if (reason == Fallback::not_finite) return redo_columns<Driver, M>(f, point, into, *checksum);
+      fall_back(driver, point, into);
+    };
+    run_on_tape<1, M, typename Driver::X>(f, x, result, sweep, forward);
   };
-  with_mode<Width, F>(x, [&](auto driver) FLUXION_CONDUIT_LAMBDA { all_columns(driver, x); }, on_tape);
+  with_mode<Width, F>(x, in_chunks, on_tape);
 }
 
 template <std::size_t Width, Memory M, class F, class P, class Result>
 FLUXION_CONDUIT void fill_columns(F& f, const P& x, Result& result) {
-  fill_columns<Width, M>(f, x, result, [&]<class Driver>(Driver /*driver*/, const auto& point) FLUXION_CONDUIT_LAMBDA {
-    Driver::template run<M>(AllColumns<Result>{&result}, f, point);
-  });
+  fill_columns<Width, M>(
+      f, x, result,
+      [&]<class Driver>(Driver /*driver*/)
+          FLUXION_CONDUIT_LAMBDA { Driver::template run<M>(AllColumns<Result>{&result}, f, x); },
+      [&]<class Driver>(Driver /*driver*/, const auto& point, Result& into) {
+        Driver::template run<M, Mending::by_caller>(AllColumns<Result>{&into}, f, point);
+      });
 }
 
 }  // namespace FLUXION_DETAIL

@@ -84,5 +84,50 @@ template <class M> FLUXION_CONDUIT auto strided(M& matrix) {
   }
 }
 
+// Each overload calls visit(number, output, degree) on every number of a result, in an order that its shape fixes.
+template <class V, class Visit> void each_in_vector(V& vector, int degree, bool are_outputs, const Visit& visit) {
+  for (std::size_t i = 0; i < values_of(vector).size(); ++i) visit(entries(vector)[i], are_outputs ? i : 0, degree);
+}
+template <class M, class Visit> void each_in_matrix(M& matrix, int degree, bool are_outputs, const Visit& visit) {
+  for (std::size_t i = 0; i < static_cast<std::size_t>(matrix.rows()); ++i) {
+    for (std::size_t j = 0; j < static_cast<std::size_t>(matrix.cols()); ++j)
+      visit(strided(matrix)(i, j), are_outputs ? i : 0, degree);
+  }
+}
+
+template <class V, class Visit> void each_entry(DerivativeResult<V>& result, const Visit& visit) {
+  each_in_vector(result.value, 0, true, visit);
+  each_in_vector(result.derivative, 1, true, visit);
+}
+template <class T, class V, class Visit> void each_entry(GradientResult<T, V>& result, const Visit& visit) {
+  visit(result.value, 0, 0);
+  each_in_vector(result.gradient, 1, false, visit);
+}
+template <class V, class M, class Visit> void each_entry(JacobianResult<V, M>& result, const Visit& visit) {
+  each_in_vector(result.value, 0, true, visit);
+  each_in_matrix(result.jacobian, 1, true, visit);
+}
+template <class T, class V, class M, class Visit> void each_entry(HessianResult<T, V, M>& result, const Visit& visit) {
+  visit(result.value, 0, 0);
+  each_in_vector(result.gradient, 1, false, visit);
+  each_in_matrix(result.hessian, 2, false, visit);
+}
+template <class T, class V, class Visit> void each_entry(HvpResult<T, V>& result, const Visit& visit) {
+  visit(result.value, 0, 0);
+  each_in_vector(result.gradient, 1, false, visit);
+  each_in_vector(result.product, 2, false, visit);
+}
+
+// The results of `derivatives<K>`, for one output and for several.
+template <Real T, std::size_t N, class Visit> void each_entry(std::array<T, N>& orders, const Visit& visit) {
+  for (std::size_t k = 0; k < N; ++k) visit(orders[k], 0, static_cast<int>(k));
+}
+template <class Outputs, class Visit>
+  requires Real<typename Outputs::value_type::value_type>
+void each_entry(Outputs& outputs, const Visit& visit) {
+  for (std::size_t i = 0; i < outputs.size(); ++i)
+    each_entry(outputs[i], [&](auto& number, std::size_t /*output*/, int degree) { visit(number, i, degree); });
+}
+
 }  // namespace FLUXION_DETAIL
 }  // namespace fluxion

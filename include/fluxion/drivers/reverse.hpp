@@ -8,18 +8,13 @@
 #include "arguments.hpp"
 #include "fluxion/numbers/taped.hpp"
 #include "level.hpp"
-#include "results.hpp"
+#include "special_points.hpp"
 #include "sweeps.hpp"
 #include "underflow.hpp"
 
 namespace fluxion::FLUXION_DETAIL {
 
 template <class F, class P, int Order> using TapedFor = Taped<Common<Element<P>>, Level<std::decay_t<F>>, Order>;
-
-// The point as the taped inputs hold it. In a refill, the caller's may be a part of the result that a sweep overwrites.
-template <class P> struct SavedPoint : std::vector<Common<Element<P>>> {};
-template <class P> struct Kind<SavedPoint<P>> : Kind<P> {};
-template <class P> inline constexpr bool is_scalars<SavedPoint<P>> = is_scalars<P>;
 
 // The outputs of one call, as values and as places on its tape.
 template <class T> struct TapedOutputs {
@@ -51,14 +46,15 @@ void record_outputs(F& f, const H& inputs, Tape& tape, TapedOutputs<T>& recorded
 #endif
 }
 
-// Records f at x, and calls sweep(sweeps, outputs), which fills a result and says whether it is finite. If that is not
-// the whole answer, calls forward(reason, point, checksum of the values). The checksum is absent if they may be false.
-template <int Order, Memory M, class F, class P, class Sweep, class Forward>
-void run_on_tape(F& f, const P& x, const Sweep& sweep, const Forward& forward) {
+// Records f at x, a P or a copy of one, and calls sweep(sweeps, outputs, result), which says whether the result is
+// finite. If that is not the whole answer, calls forward(reason, point, checksum of the values, result). The checksum
+// is absent if they may be false. `point` gets a copy of x if that happened, or if the point is special.
+template <int Order, Memory M, class F, class P, class Point, class Result, class Sweep, class Forward>
+void attempt_on_tape(F& f, const Point& x, SavedPoint<P>& point, Result& result, const Sweep& sweep,
+                     const Forward& forward) {
   using X = TapedFor<F, P, Order>;
   using T = typename X::Primal;
   Fallback reason = Fallback::none;
-  SavedPoint<P> point;
   std::optional<Checksum<T>> checksum;
   {
     const Claim<X> claim;
@@ -74,16 +70,30 @@ void run_on_tape(F& f, const P& x, const Sweep& sweep, const Forward& forward) {
       reason = tape.failure();
       if (reason == Fallback::none) {
         const TapeSweeps<Order> sweeps(tape);
-        if (!sweep(sweeps, *outputs)) reason = Fallback::not_finite;
+        if (!sweep(sweeps, *outputs, result)) reason = Fallback::not_finite;
         if (UnderflowWatch::seen() && sweeps.could_lose_to_underflow()) reason = Fallback::underflow;
       }
-      if (reason == Fallback::none) return;
+      if (reason == Fallback::none && !Watch<X>::saw_any()) return;
       for (const X& number : inputs) point.push_back(number.primal());
-      if (tape.failure() == Fallback::none) checksum.emplace(outputs->values);
+      if (reason == Fallback::not_finite) checksum.emplace(outputs->values);
     });
   }
-  if (reason != Fallback::none) forward(reason, point, checksum);
+  if (reason != Fallback::none) forward(reason, point, checksum, result);
   state::latest_fallback = reason;
+}
+
+// The same, and then mends a special point, with surveys on the forward numbers X.
+template <int Order, Memory M, class X, class F, class P, class Result, class Sweep, class Forward>
+void run_on_tape(F& f, const P& x, Result& result, const Sweep& sweep, const Forward& forward) {
+  const Watch<TapedFor<F, P, Order>> watch;
+  SavedPoint<P> point;
+  attempt_on_tape<Order, M>(f, x, point, result, sweep, forward);
+  if (point.empty()) [[likely]]
+    return;
+  mend<X, Order>(f, point, result, watch.sighting(), every_input, [&](const SavedPoint<P>& at, Result& beside) {
+    SavedPoint<P> copy;
+    attempt_on_tape<Order, M>(f, at, copy, beside, sweep, forward);
+  });
 }
 
 // Copies derivatives out, and says whether they are all finite.

@@ -115,9 +115,9 @@ void share_columns(F& f, const P& x, Result& result, Threads threads) {
   const std::size_t step = balanced(size, widest);
   const std::size_t rest = size == 0 ? 0 : (size - 1) / step;
   const std::size_t runs = std::min(rest, static_cast<std::size_t>(threads.count));
-  Driver::template run<M>(AllColumns<Result>{&result, 0, rest == 0 ? dynamic : step}, f, x);
+  Driver::template run<M, Mending::by_caller>(AllColumns<Result>{&result, 0, rest == 0 ? dynamic : step}, f, x);
   const auto run = [&](std::size_t k) {
-    Driver::template run<M>(
+    Driver::template run<M, Mending::by_caller>(
         AllColumns<Result>{&result, step * (1 + rest * k / runs), step * (1 + rest * (k + 1) / runs), false}, f, x);
   };
   each_piece<Element<P>>(threads, runs, run);
@@ -127,9 +127,18 @@ template <std::size_t Width, class Result, class F, class P>
 Result columns_on_threads(F& f, const P& x, Threads threads) {
   check_count(threads);
   Result result;
-  fill_columns<Width, Memory::fresh>(f, x, result, [&]<class Driver>(Driver /*driver*/, const auto& point) {
-    share_columns<Driver>(f, point, result, threads);
-  });
+  const auto shared = [&]<class Driver>(Driver /*driver*/, const auto& point, Result& into) {
+    share_columns<Driver>(f, point, into, threads);
+  };
+  const auto in_chunks = [&]<class Driver>(Driver driver) {
+    using X = typename Driver::Guarded;
+    const Watch<X> watch;
+    shared(driver, x, result);
+    if (!watch.saw_any()) return;
+    mend<X, 1>(f, saved<P, typename X::Primal>(x), result, watch.sighting(), every_input,
+               [&](const auto& point, Result& beside) { shared(driver, point, beside); });
+  };
+  fill_columns<Width, Memory::fresh>(f, x, result, in_chunks, shared);
   return result;
 }
 

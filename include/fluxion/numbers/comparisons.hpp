@@ -22,19 +22,30 @@ template <class Question, class... Args> FLUXION_INLINE constexpr auto condition
   }
 }
 
+// As `condition`, for a comparison that decides the function's path. A driver learns of it if it ties.
+template <class Question, Test Kind, class A, class B> FLUXION_INLINE constexpr auto observed(const A& a, const B& b) {
+  auto outcome = condition<Question>(a, b);
+  if constexpr (Watchable<Common<A, B>>) observe<Kind>(outcome, a, b);
+  return outcome;
+}
+
 // Users' code, which sees numbers with derivatives, gets a bool. Rules run on the level below.
 template <class Question, class... Args> FLUXION_INLINE constexpr auto ask(const Args&... args) {
   if constexpr (Undifferentiated<Common<Args...>>) {
     return condition<Question>(args...);
+  } else if constexpr (requires { Question::test; }) {
+    return static_cast<bool>(observed<Question, Question::test>(args...));
   } else {
     return static_cast<bool>(condition<Question>(args...));
   }
 }
 
 struct Less {
+  static constexpr Test test = Test::ordering;
   template <class T> FLUXION_INLINE static constexpr bool of(const T& a, const T& b) { return a < b; }
 };
 struct LessOrEqual {
+  static constexpr Test test = Test::ordering;
   template <class T> FLUXION_INLINE static constexpr bool of(const T& a, const T& b) { return a <= b; }
 };
 // As Less, but a NaN raises no floating-point exception.
@@ -47,6 +58,7 @@ struct QuietLess : Less {
   }
 };
 struct Equal {
+  static constexpr Test test = Test::equality;
   template <class T> FLUXION_INLINE static constexpr bool of(const T& a, const T& b) { return a == b; }
 };
 

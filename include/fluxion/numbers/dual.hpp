@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "fluxion/core/errors.hpp"
+#include "fluxion/rules/observe.hpp"
 #include "tangents.hpp"
 
 namespace fluxion {
@@ -109,6 +110,7 @@ template <Real T, std::size_t N, class Tag> class Dual {
 
   /// Drops the derivatives, so it is never implicit.
   template <detail::PlainCast<T> U> FLUXION_INLINE constexpr explicit operator U() const {
+    detail::observe_conversion<U>(*this);
     return static_cast<U>(primal_);
   }
 

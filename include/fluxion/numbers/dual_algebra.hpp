@@ -16,6 +16,8 @@ template <class Tag> struct Optimistic;
 template <class Tag> inline constexpr bool is_optimistic = false;
 template <class Tag> inline constexpr bool is_optimistic<Optimistic<Tag>> = true;
 
+template <class T, std::size_t N, class Tag> inline constexpr bool can_survey<Dual<T, N, Optimistic<Tag>>> = false;
+
 template <class T, std::size_t N, class Tag> struct DualAlgebra {
   using X = Dual<T, N, Tag>;
   using Tangents = typename X::Tangents;
@@ -73,8 +75,10 @@ template <class T, std::size_t N, class Tag> struct DualAlgebra {
     if constexpr (std::floating_point<T>) {
       if (invertible_bits(b.primal_) && (optimistic || finite_bits(v))) [[likely]]
         return X(Tangents::scaled_difference(a.tangents_, b.tangents_, v, 1 / b.primal_), v);
+      note_if_zero(b);
       return X((a.tangents_ - b.tangents_.times_any(v)).over_any(b.primal_), v);
     } else {
+      note_if_zero(b);
       Tangents tangents = divided(a.tangents_ - multiplied(b.tangents_, v), b.primal_);
       return X(static_cast<Tangents&&>(tangents), static_cast<T&&>(v));
     }
@@ -84,6 +88,11 @@ template <class T, std::size_t N, class Tag> struct DualAlgebra {
   }
   template <class C> FLUXION_INLINE static constexpr X divide(const C& a, const X& b) {
     T v = a / b.primal_;
+    if constexpr (std::floating_point<T>) {
+      if (invertible_bits(b.primal_)) [[likely]]
+        return X(multiplied(b.tangents_, -v).times_finite(1 / b.primal_), v);
+    }
+    note_if_zero(b);
     Tangents tangents = divided(multiplied(b.tangents_, T(-v)), b.primal_);
     return X(static_cast<Tangents&&>(tangents), static_cast<T&&>(v));
   }
@@ -135,6 +144,12 @@ template <class T, std::size_t N, class Tag> struct DualAlgebra {
   }
 
  private:
+  FLUXION_INLINE static constexpr void note_if_zero([[maybe_unused]] const X& divisor) {
+    if constexpr (Watchable<X>) {
+      if (plain<X>(divisor) == 0) note<X, Notes::pole>();
+    }
+  }
+
   template <class S> FLUXION_INLINE static constexpr Tangents scaled(const Tangents& tangents, const S& slope) {
     if constexpr (tests_slope) {
       if (finite_bits(slope)) [[likely]]
@@ -164,10 +179,17 @@ template <class T, std::size_t N, class Tag> struct DualAlgebra {
       return Flat{};
     } else {
       if constexpr (MayHavePoles<R> && !is_traced<T>) {
-        if (arg.tangents_.is_zero()) [[unlikely]]
+        if (arg.tangents_.is_zero()) [[unlikely]] {
+          if (is_at_pole(rule, v, primals...)) note<X, Notes::pole>();
           return arg.tangents_.copy();
+        }
       }
-      return scaled(arg.tangents_, slope<I>(rule, v, primals...));
+      const T s = slope<I>(rule, v, primals...);
+      if constexpr (MayHavePoles<R> && Watchable<X>) {
+        if (!every_part_is_finite(s)) [[unlikely]]
+          note<X, Notes::pole>();
+      }
+      return scaled(arg.tangents_, s);
     }
   }
 };

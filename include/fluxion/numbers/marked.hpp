@@ -91,6 +91,8 @@ template <class T, std::size_t N, class Tag> struct Storage<T, N, Marked<Tag>> {
 
 template <class T, std::size_t N, class Tag> using MarkedDuals = Dual<T, N, Marked<Tag>>;
 
+template <class T, std::size_t N, class Tag> inline constexpr bool can_survey<MarkedDuals<T, N, Tag>> = false;
+
 template <class T, std::size_t N, class Tag> struct Algebra<MarkedDuals<T, N, Tag>> : DualAlgebra<T, N, Marked<Tag>> {
   using X = MarkedDuals<T, N, Tag>;
 

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "dual_algebra.hpp"
-#include "out_of_line.hpp"
+#include "seldom.hpp"
 #include "triangle.hpp"
 
 namespace fluxion {
@@ -48,7 +47,8 @@ template <Real T, std::size_t N, class Tag> class SecondOrder {
   }
 
   template <detail::PlainCast<T> U> FLUXION_INLINE constexpr explicit operator U() const {
-    return static_cast<U>(first_);
+    detail::observe_conversion<U>(*this);
+    return static_cast<U>(primal());
   }
 
  private:
@@ -197,8 +197,9 @@ template <class T, std::size_t N, class Tag> struct SecondOrderAlgebra {
 };
 
 template <class T, std::size_t N, class Tag>
-struct Algebra<SecondOrder<T, N, Tag>> : std::conditional_t<Triangle<T, N>::is_small, SecondOrderAlgebra<T, N, Tag>,
-                                                            OutOfLine<SecondOrderAlgebra<T, N, Tag>>> {};
+struct Algebra<SecondOrder<T, N, Tag>>
+    : std::conditional_t<Triangle<T, N>::is_small && !is_seldom<Tag>, SecondOrderAlgebra<T, N, Tag>,
+                         OutOfLine<SecondOrderAlgebra<T, N, Tag>>> {};
 
 }  // namespace FLUXION_DETAIL
 }  // namespace fluxion

@@ -10,6 +10,9 @@ namespace no_adl {
 template <class Tag> struct Seldom;
 }
 
+template <class Tag> inline constexpr bool is_seldom = false;
+template <class Tag> inline constexpr bool is_seldom<Seldom<Tag>> = true;
+
 template <class T, std::size_t N, class Tag> struct Algebra<Dual<T, N, Seldom<Tag>>> : DualAlgebra<T, N, Seldom<Tag>> {
   using X = Dual<T, N, Seldom<Tag>>;
 

@@ -21,10 +21,10 @@ FLUXION_INLINE constexpr Common<A, B> selected(const Condition& condition, const
 }
 
 template <class A, class B> FLUXION_INLINE constexpr Common<A, B> smaller(const A& a, const B& b) {
-  return selected(condition<Less>(b, a), b, a);
+  return selected(observed<Less, Test::selection>(b, a), b, a);
 }
 template <class A, class B> FLUXION_INLINE constexpr Common<A, B> larger(const A& a, const B& b) {
-  return selected(condition<Less>(a, b), b, a);
+  return selected(observed<Less, Test::selection>(a, b), b, a);
 }
 template <class X, class Low, class High>
 FLUXION_INLINE constexpr Common<X, Low, High> clamped(const X& x, const Low& low, const High& high) {
@@ -33,20 +33,24 @@ FLUXION_INLINE constexpr Common<X, Low, High> clamped(const X& x, const Low& low
 
 // These two prefer a number to a NaN.
 template <class A, class B> FLUXION_INLINE constexpr Common<A, B> smaller_number(const A& a, const B& b) {
-  return selected(either(condition<QuietLess>(b, a), condition<IsNan>(as<Common<A, B>>(a))), b, a);
+  return selected(either(observed<QuietLess, Test::selection>(b, a), condition<IsNan>(as<Common<A, B>>(a))), b, a);
 }
 template <class A, class B> FLUXION_INLINE constexpr Common<A, B> larger_number(const A& a, const B& b) {
-  return selected(either(condition<QuietLess>(a, b), condition<IsNan>(as<Common<A, B>>(a))), b, a);
+  return selected(either(observed<QuietLess, Test::selection>(a, b), condition<IsNan>(as<Common<A, B>>(a))), b, a);
 }
 
 template <class A, class B> FLUXION_INLINE constexpr Common<A, B> positive_difference(const A& a, const B& b) {
-  return choose(fluxion::islessequal(a, b), 0, [&] { return a - b; });
+  if constexpr (Watchable<Common<A, B>>) observe<Test::selection>(!condition<QuietLess>(b, a), a, b);
+  return choose(either(condition<QuietLess>(a, b), condition<Equal>(a, b)), 0, [&] { return a - b; });
 }
 
 // A number that keeps both sides of a selection, where an `if` would commit it to one.
 template <class X>
 concept Selecting = TracksBothSides<X> ||
                     (Number<X> && !std::same_as<decltype(condition<Less>(std::declval<X>(), std::declval<X>())), bool>);
+
+template <class X>
+concept PassesOne = Watchable<X> && !Selecting<X>;
 
 }  // namespace FLUXION_DETAIL
 
@@ -74,6 +78,14 @@ template <fluxion::detail::Selecting X> constexpr auto min(const X& a, const X& 
 template <fluxion::detail::Selecting X> constexpr auto max(const X& a, const X& b) { return fluxion::max(a, b); }
 template <fluxion::detail::Selecting X> constexpr auto clamp(const X& x, const X& low, const X& high) {
   return fluxion::clamp(x, low, high);
+}
+
+// As the standard's, but a driver knows that their comparison is not the check of a domain.
+template <fluxion::detail::PassesOne X> FLUXION_INLINE constexpr const X& min(const X& a, const X& b) {
+  return fluxion::detail::observed<fluxion::detail::Less, fluxion::state::Test::selection>(b, a) ? b : a;
+}
+template <fluxion::detail::PassesOne X> FLUXION_INLINE constexpr const X& max(const X& a, const X& b) {
+  return fluxion::detail::observed<fluxion::detail::Less, fluxion::state::Test::selection>(a, b) ? b : a;
 }
 
 }  // namespace std

@@ -17,6 +17,9 @@ template <class T, class Tag, int Order = 1> using Taped = Dual<T, 1, OnTape<Tag
 template <class X> inline constexpr bool is_taped = false;
 template <class T, class Tag, int Order> inline constexpr bool is_taped<Taped<T, Tag, Order>> = true;
 
+template <class T, class Tag, int Order> inline constexpr bool can_survey<Taped<T, Tag, Order>> = false;
+template <class Tag, int Order> struct RootOf<OnTape<Tag, Order>> : RootOf<Tag> {};
+
 template <class T, int Order> struct TapedTangent {
   struct None {};
 
@@ -88,7 +91,7 @@ template <class T, class Tag, int Order> struct DualAlgebra<T, 1, OnTape<Tag, Or
       return applied_twice(std::index_sequence_for<Args...>{}, rule, args...);
     } else if constexpr (requires { rule.value_and_slope(below<X>(args)...); }) {
       const auto [v, s] = rule.value_and_slope(below<X>(args)...);
-      return term<R>(v, args..., [&] { return s; });
+      return term<R>(v, args..., [&] { return s; }, [] { return false; });
     } else {
       return applied(std::index_sequence_for<Args...>{}, rule, args...);
     }
@@ -110,6 +113,8 @@ template <class T, class Tag, int Order> struct DualAlgebra<T, 1, OnTape<Tag, Or
   template <class Test> FLUXION_CONDUIT static bool each_derivative_passes(const X& x, const Test& test) {
     return x.tangents_.id == 0 || (test(slope(x)) && test(curvature(x)));
   }
+
+  FLUXION_CONDUIT static bool is_literal(const X& x) { return x.tangents_.id == 0; }
 
   FLUXION_CONDUIT static X on_primal(const X& x, T primal) {
     return made(primal, x.tangents_.id, slope(x), curvature(x));
@@ -189,8 +194,12 @@ template <class T, class Tag, int Order> struct DualAlgebra<T, 1, OnTape<Tag, Or
   FLUXION_CONDUIT static double reciprocal(double x) { return watched(1 / x); }
 
   // One argument's share of a rule's tangent. As in a Dual, a zero tangent stays zero at a pole.
-  template <class R, class Slope> FLUXION_CONDUIT static X term(T primal, const X& x, const Slope& rules_slope) {
-    if (MayHavePoles<R> && is_nought(slope(x))) return on_primal(x, primal);
+  template <class R, class Slope, class AtPole>
+  FLUXION_CONDUIT static X term(T primal, const X& x, const Slope& rules_slope, const AtPole& at_pole) {
+    if (MayHavePoles<R> && is_nought(slope(x))) {
+      if (!is_literal(x) && at_pole()) note<X, Notes::pole>();
+      return on_primal(x, primal);
+    }
     return scaled(primal, x, watched(rules_slope()));
   }
 
@@ -200,8 +209,10 @@ template <class T, class Tag, int Order> struct DualAlgebra<T, 1, OnTape<Tag, Or
     X sum;
     const auto add_term = [&]<std::size_t J, class Arg>(Wrt<J> /*wrt*/, const Arg& arg) FLUXION_CONDUIT_LAMBDA {
       if constexpr (moves<X, Arg, J, R, T, Args...>()) {
-        sum = add(sum, term<R>(0, arg,
-                               [&]() FLUXION_CONDUIT_LAMBDA { return detail::slope<J>(rule, v, below<X>(args)...); }));
+        sum =
+            add(sum, term<R>(
+                         0, arg, [&]() FLUXION_CONDUIT_LAMBDA { return detail::slope<J>(rule, v, below<X>(args)...); },
+                         [&]() FLUXION_CONDUIT_LAMBDA { return is_at_pole(rule, v, below<X>(args)...); }));
       }
     };
     (add_term(Wrt<I>{}, args), ...);

@@ -4,6 +4,7 @@
 
 #include "block.hpp"
 #include "fluxion/core/errors.hpp"
+#include "fluxion/rules/observe.hpp"
 #include "operators.hpp"
 
 namespace fluxion {
@@ -70,7 +71,10 @@ template <Real T, std::size_t K, class Tag> class Taylor {
     return all;
   }
 
-  template <detail::PlainCast<T> U> constexpr explicit operator U() const { return static_cast<U>(terms_[0]); }
+  template <detail::PlainCast<T> U> constexpr explicit operator U() const {
+    detail::observe_conversion<U>(*this);
+    return static_cast<U>(terms_[0]);
+  }
 
  private:
   template <class X> friend struct detail::Series;

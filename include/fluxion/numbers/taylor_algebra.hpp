@@ -47,8 +47,12 @@ template <class T, std::size_t K, class Tag> struct Algebra<Taylor<T, K, Tag>> {
   }
 
   template <class A, class B> FLUXION_INLINE static constexpr X divide(const A& a, const B& b) {
-    if (!has_reciprocal(below<X>(b))) [[unlikely]]
+    if (!has_reciprocal(below<X>(b))) [[unlikely]] {
+      if constexpr (std::same_as<B, X> && Watchable<X>) {
+        if (plain<X>(b) == 0) note<X, Notes::pole>();
+      }
       return guarded_quotient(as<X>(a), as<X>(b));
+    }
     if constexpr (std::same_as<B, X>) {
       X y = Series::template quotient<false>(as<X>(a), b);
       if (!ends_finite(y)) [[unlikely]]
@@ -62,6 +66,11 @@ template <class T, std::size_t K, class Tag> struct Algebra<Taylor<T, K, Tag>> {
 
   template <class R, class... Args> static constexpr X apply(const R& rule, const Args&... args) {
     const T v = chain(rule, below<X>(args)...);
+    if constexpr (MayHavePoles<R> && !std::derived_from<R, rules::Step>) {
+      if (is_at_pole(rule, v, below<X>(args)...)) [[unlikely]]
+        note<X, Notes::pole>();
+    }
+    const Unnoted<X> unnoted;
     if (all_finite(v)) {
       if (std::optional<X> y = by_recurrence(rule, v, args...)) return *y;
     }

@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "fluxion/core/number.hpp"
+#include "observe.hpp"
 
 namespace fluxion {
 
@@ -29,6 +29,7 @@ template <Rule R, class... Args>
 FLUXION_INLINE constexpr Common<Args...> chain(const R& rule, const Args&... args) {
   using X = Common<Args...>;
   if constexpr (Number<X>) {
+    detail::observe_kink<X, R>(args...);
     return detail::Algebra<X>::apply(rule, detail::operand<X>(args)...);
   } else {
     return static_cast<X>(rule.value(detail::as<X>(args)...));
@@ -83,11 +84,13 @@ FLUXION_INLINE constexpr auto slope(const R& rule, const T& value, const Args&..
   if constexpr (is_traced<T>) {
     return Algebra<T>::template slope<I>(rule, value, args...);
   } else if constexpr (Number<T> && !Undifferentiated<T> && StatesCurvature<R, I, T, Args...>) {
+    const Unnoted<T> unnoted;
     return chain(SlopeRule<R, I, sizeof...(Args)>{rule}, args..., value);
   } else if constexpr (std::same_as<decltype(stated_slope<I>(rule, as<T>(args)..., value)), Flat>) {
     return Flat{};
   } else if constexpr (std::is_class_v<T> && !Undifferentiated<T>) {
     // In a lambda, which the compiler may leave out of line: on duals of duals a slope is a lot of code.
+    const Unnoted<T> unnoted;
     return [&] { return static_cast<T>(stated_slope<I>(rule, as<T>(args)..., value)); }();
   } else {
     return static_cast<T>(stated_slope<I>(rule, as<T>(args)..., value));

@@ -33,6 +33,7 @@ struct Expm1 {
 // (ln x)' = 1/x
 struct Log {
   static constexpr const char* name = "log";
+  template <class T> FLUXION_INLINE static bool is_pole(const T& x) { return x == 0; }
   template <class T> FLUXION_INLINE static T value(const T& x) { return log(x); }
   template <class T> FLUXION_INLINE static T slope(const T& x, const T& v) {
     return within_domain<T>(v, 1 / from_above(x));
@@ -42,6 +43,7 @@ struct Log {
 // (log2 x)' = log2(e) / x
 struct Log2 {
   static constexpr const char* name = "log2";
+  template <class T> FLUXION_INLINE static bool is_pole(const T& x) { return x == 0; }
   template <class T> FLUXION_INLINE static T value(const T& x) { return log2(x); }
   template <class T> FLUXION_INLINE static T slope(const T& x, const T& v) {
     return within_domain<T>(v, log_e<2>(x) / from_above(x));
@@ -51,6 +53,7 @@ struct Log2 {
 // (log10 x)' = log10(e) / x, in one division: 1/x overflows before the slope does.
 struct Log10 {
   static constexpr const char* name = "log10";
+  template <class T> FLUXION_INLINE static bool is_pole(const T& x) { return x == 0; }
   template <class T> FLUXION_INLINE static T value(const T& x) { return log10(x); }
   template <class T> FLUXION_INLINE static T slope(const T& x, const T& v) {
     return within_domain<T>(v, log_e<10>(x) / from_above(x));
@@ -60,6 +63,7 @@ struct Log10 {
 // (ln(1 + x))' = 1 / (1 + x)
 struct Log1p {
   static constexpr const char* name = "log1p";
+  template <class T> FLUXION_INLINE static bool is_pole(const T& x) { return x == -1; }
   template <class T> FLUXION_INLINE static T value(const T& x) { return log1p(x); }
   template <class T> FLUXION_INLINE static T slope(const T& x, const T& v) { return within_domain<T>(v, 1 / (1 + x)); }
 };

@@ -63,6 +63,7 @@ struct Asinh {
 // (acosh x)' = 1 / sqrt(x^2 - 1)
 struct Acosh {
   static constexpr const char* name = "acosh";
+  template <class T> FLUXION_INLINE static bool is_pole(const T& x) { return x == 1; }
   template <class T> FLUXION_INLINE static T value(const T& x) { return acosh(x); }
   template <class T> FLUXION_INLINE static T slope(const T& x, const T& v) {
     return within_domain(v, inverse_root([&] { return T((x - 1) * (x + 1)); }, x));
@@ -72,6 +73,7 @@ struct Acosh {
 // (atanh x)' = 1 / (1 - x^2)
 struct Atanh {
   static constexpr const char* name = "atanh";
+  template <class T> FLUXION_INLINE static bool is_pole(const T& x) { return abs(x) == 1; }
   template <class T> FLUXION_INLINE static T value(const T& x) { return atanh(x); }
   template <class T> FLUXION_INLINE static T slope(const T& x, const T& v) {
     return within_domain<T>(v, 1 / one_minus_square(x));

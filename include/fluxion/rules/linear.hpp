@@ -23,6 +23,7 @@ struct Sign {
 // |x|' = sign x. At 0 the sign bit decides: a slope of 0 would lose the curvature of |x| |x|.
 struct Abs {
   static constexpr const char* name = "abs";
+  static constexpr bool has_kink = true;
   static constexpr bool has_poles = false;
   template <class T> FLUXION_INLINE static T value(const T& x) { return abs(x); }
   template <class T> FLUXION_INLINE static T slope(const T& x, const T& /*v*/) { return chain(Sign{}, x); }
@@ -31,6 +32,7 @@ struct Abs {
 // d copysign(x, y) = sign x sign y dx
 struct CopySign {
   static constexpr const char* name = "copysign";
+  static constexpr bool has_kink = true;
   static constexpr bool has_poles = false;
   template <class T> FLUXION_INLINE static T value(const T& x, const T& y) { return copysign(x, y); }
   template <class T> FLUXION_INLINE static T slope(Wrt<0>, const T& x, const T& /*y*/, const T& v) {
@@ -72,6 +74,7 @@ struct Fma {
 // d(a + t (b - a)) = (1 - t) da + t db + (b - a) dt
 struct Lerp {
   static constexpr const char* name = "lerp";
+  template <class T> FLUXION_INLINE static bool is_pole(const T&, const T&, const T&) { return false; }
   template <class T> FLUXION_INLINE static constexpr T value(const T& a, const T& b, const T& t) {
     if constexpr (has_whole_cmath<T>) {
       return std::lerp(a, b, t);

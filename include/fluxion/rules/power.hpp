@@ -24,6 +24,9 @@ template <class T, class C, class Y> FLUXION_INLINE T power_slope(const C& c, co
 // d(x^y) = y x^(y-1) dx + x^y ln x dy
 struct Pow {
   static constexpr const char* name = "pow";
+  template <class T> FLUXION_INLINE static bool is_pole(const T& x, const T& y) {
+    return x == 0 && (y <= 0 || trunc(y) != y);
+  }
 
   template <class T> FLUXION_INLINE static T value(const T& x, const T& y) { return pow(x, y); }
   template <class T> FLUXION_INLINE static T slope(Wrt<0>, const T& x, const T& y, const T& v) {

@@ -7,6 +7,7 @@ namespace fluxion::rules {
 // (sqrt x)' = 1 / (2 sqrt x)
 struct Sqrt {
   static constexpr const char* name = "sqrt";
+  template <class T> FLUXION_INLINE static bool is_pole(const T& x) { return x == 0; }
   template <class T> FLUXION_INLINE static T value(const T& x) { return sqrt(x); }
   template <class T> FLUXION_INLINE static T slope(const T& /*x*/, const T& v) { return 0.5F / from_above(v); }
 };
@@ -14,6 +15,7 @@ struct Sqrt {
 // (cbrt x)' = v / 3x = 1 / 3v^2. The C library's cbrt is up to 3 ulp off; in this mean of both forms that cancels.
 struct Cbrt {
   static constexpr const char* name = "cbrt";
+  template <class T> FLUXION_INLINE static bool is_pole(const T& x) { return x == 0; }
   template <class T> FLUXION_INLINE static T value(const T& x) { return cbrt(x); }
   template <class T> FLUXION_INLINE static T slope(const T& x, const T& v) {
     const T ninth = 1 / (9 * v * v);
@@ -24,6 +26,7 @@ struct Cbrt {
 // d|x|/dx_i = x_i / |x|, in two or three dimensions. At the origin it is 0, a subgradient, and has no curvature.
 struct Hypot {
   static constexpr const char* name = "hypot";
+  static constexpr bool has_tip = true;
   static constexpr bool has_poles = false;
 
   template <class T> FLUXION_INLINE static T value(const T& x, const T& y) { return hypot(x, y); }

@@ -47,6 +47,7 @@ struct Logb : Step {
 // (x - trunc x)' = 1
 struct FractionalPart {
   static constexpr const char* name = "modf";
+  static constexpr bool has_poles = false;
   template <class T> FLUXION_INLINE static T value(const T& x) {
     T whole{};
     return modf(x, &whole);
@@ -56,6 +57,7 @@ struct FractionalPart {
 
 // d(x - n y) = dx - n dy. The n comes from the value, because x/y may round across an integer: 1/0.1 is 10, n is 9.
 struct Residue {
+  template <class T> FLUXION_INLINE static bool is_pole(const T& /*x*/, const T& y) { return y == 0; }
   template <class T> FLUXION_INLINE static T slope(Wrt<0>, const T& /*x*/, const T& /*y*/, const T& v) {
     return within_domain(v, T(1));
   }

@@ -69,6 +69,7 @@ struct Tan {
 // (asin x)' = 1 / sqrt(1 - x^2)
 struct Asin {
   static constexpr const char* name = "asin";
+  template <class T> FLUXION_INLINE static bool is_pole(const T& x) { return abs(x) == 1; }
   template <class T> FLUXION_INLINE static T value(const T& x) { return asin(x); }
   template <class T> FLUXION_INLINE static T slope(const T& x, const T& /*v*/) { return 1 / sqrt(one_minus_square(x)); }
 };
@@ -76,6 +77,7 @@ struct Asin {
 // (acos x)' = -1 / sqrt(1 - x^2)
 struct Acos {
   static constexpr const char* name = "acos";
+  template <class T> FLUXION_INLINE static bool is_pole(const T& x) { return abs(x) == 1; }
   template <class T> FLUXION_INLINE static T value(const T& x) { return acos(x); }
   template <class T> FLUXION_INLINE static T slope(const T& x, const T& v) { return -Asin::slope(x, v); }
 };
@@ -93,6 +95,7 @@ struct Atan {
 // d atan2(y, x) = (x dy - y dx) / (x^2 + y^2)
 struct Atan2 {
   static constexpr const char* name = "atan2";
+  template <class T> FLUXION_INLINE static bool is_pole(const T& y, const T& x) { return y == 0 && x == 0; }
   template <class T> FLUXION_INLINE static T value(const T& y, const T& x) { return atan2(y, x); }
   template <class T> FLUXION_INLINE static T slope(Wrt<0>, const T& y, const T& x, const T& /*v*/) {
     return over_square_sum(x, y);

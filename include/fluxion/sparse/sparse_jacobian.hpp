@@ -1,8 +1,6 @@
 // `sparse_jacobian`: columns that share no row share a direction.
 #pragma once
 
-#include <functional>
-
 #include "fluxion/numbers/marked.hpp"
 #include "fluxion/numbers/selection.hpp"
 #include "sparsity.hpp"
@@ -125,6 +123,7 @@ template <Concrete F, class P> bool pattern_holds(F& f, const P& x, const Sparse
   }
 
   const Claim<X> claim;
+  const Unnoted<X> unnoted;
   bool holds = true;
   for (std::size_t first = 0; holds && first < bits.size(); first += X::directions) {
     const auto each_seeded = [&](const auto& visit) {
@@ -157,35 +156,62 @@ template <Concrete F, class P> bool pattern_holds(F& f, const P& x, const Sparse
   return holds && !bits.empty();
 }
 
+template <class V, class T> struct ResultEntries<JacobianResult<V, SparseMatrix<T>>> {
+  template <class Visit> static void each(JacobianResult<V, SparseMatrix<T>>& result, const Visit& visit) {
+    each_in_vector(result.value, 0, true, visit);
+    std::vector<T>& values = SparseAccess::values(result.jacobian);
+    for (std::size_t k = 0; k < values.size(); ++k)
+      visit(values[k], SparseAccess::by_column(result.jacobian).entry(k), 1);
+  }
+};
+
 template <class F, class P> struct Sparse {
   using Driver = Forward<F, Common<Element<P>>, P, 8, false, MarkedDuals>;
   using Unchecked = Forward<F, Common<Element<P>>, P, 8, false>;
+  using X = typename Unchecked::X;
   using T = typename Driver::Primal;
   using Result = SparseJacobianResult<T, typename Driver::Results::template Vector<T, dynamic>>;
 
   template <Memory M> static void fill(F& f, const P& x, Result& result, bool has_pattern) {
     if (length(x) > most_marked_inputs)
       fail<std::length_error>("a sparse Jacobian is limited to 2^27 inputs, not ", length(x));
-    if constexpr (std::is_reference_v<decltype(at(x, 0))> && std::same_as<Element<P>, T>) {
-      // The point may be a part of the result, which an attempt overwrites.
-      const auto is_in = [&](std::span<const T> part) {
-        return !std::less{}(&at(x, 0), part.data()) && std::less{}(&at(x, 0), part.data() + part.size());
-      };
-      if (length(x) > 0 && (is_in(values_of(result.value)) || is_in(result.jacobian.values())))
-        return fill_apart<M>(f, SavedPoint<P>{{first_of(x), end(x)}}, result, has_pattern);
-    }
+    if (M == Memory::kept && is_part_of(x, result)) return fill_apart<M>(f, saved<P, T>(x), result, has_pattern);
     fill_apart<M>(f, x, result, has_pattern);
   }
 
  private:
   template <Memory M, class Point> static void fill_apart(F& f, const Point& x, Result& result, bool has_pattern) {
+    SparseAccess::note_unchanged(result.jacobian);
+    if constexpr (Concrete<F>) Watch<X>::forget_foreign();
+    const Watch<X> watch;
+    attempt<M>(f, x, result, has_pattern);
+    if (watch.saw_any()) [[unlikely]]
+      mend_and_grow<M>(f, saved<P, T>(x), result, watch.sighting());
+  }
+
+  template <Memory M, class Point> static void attempt(F& f, const Point& x, Result& result, bool has_pattern) {
     bool holds = has_pattern && result.jacobian.cols() == length(x);
     if constexpr (Concrete<F>) holds = holds && pattern_holds(f, x, result.jacobian);
-    SparseAccess::note_unchanged(result.jacobian);
-    if (holds) Driver::template run<M>(AllColours<Result>{&result, &holds}, f, x);
+    if (holds) Driver::template run<M, Mending::by_caller>(AllColours<Result>{&result, &holds}, f, x);
     if (holds) return;
     SparseAccess::grow(result.jacobian, detect<T>(f, x), length(x));
-    Unchecked::template run<M>(AllColours<Result>{&result, nullptr}, f, x);
+    Unchecked::template run<M, Mending::by_caller>(AllColours<Result>{&result, nullptr}, f, x);
+  }
+
+  // A shortcut can hide an entry from the pattern. If a sample finds one, the pattern grows and the search starts anew.
+  template <Memory M>
+  static void mend_and_grow(F& f, const SavedPoint<P, T>& x, Result& result, const Sighting& first) {
+    for (std::optional<SparsePattern> wider;; wider.reset()) {
+      mend<X, 1>(f, x, result, first, every_input, [&](const SavedPoint<P, T>& point, Result& beside) {
+        if (wider) return void(beside = {});
+        attempt<M>(f, point, beside, true);
+        const SparseMatrix<T>& found = beside.jacobian;
+        if (found.rows() == result.jacobian.rows() && found.nonzeros() > result.jacobian.nonzeros()) wider = found;
+      });
+      if (!wider) return;
+      SparseAccess::grow(result.jacobian, SparseAccess::by_column(*wider).transposed(wider->rows()), x.size());
+      Unchecked::template run<M, Mending::by_caller>(AllColours<Result>{&result, nullptr}, f, x);
+    }
   }
 };
 

@@ -12,6 +12,7 @@ namespace fluxion::FLUXION_DETAIL {
 template <class T, class F, class P> Lists detect(F& f, const P& x) {
   using X = Dependence<T, 1, Level<std::decay_t<F>>>;
   const Claim<X> claim;
+  const Unnoted<X> unnoted;
   typename Algebra<X>::Detection detection(length(x));
   const auto input = [&](std::size_t i) { return X(static_cast<T>(at(x, i)), static_cast<IndexSets::Id>(i + 1)); };
   const auto collect = [&](const auto& outputs) {
@@ -32,6 +33,7 @@ template <class T, class F, class P> Lists detect(F& f, const P& x) {
 template <class T, Concrete F, class P> Lists detect(F& f, const P& x) {
   using X = ConcreteNumber<F>;
   const Claim<X> claim;
+  const Unnoted<X> unnoted;
   Lists by_column;
   std::size_t rows = 0;
   with_inputs<X, P, Memory::fresh>(

@@ -1,0 +1,151 @@
+// How numbers tell a driver that its point is special. Code for `double` takes shortcuts where a comparison ties, and
+// a slope can be lost at a pole. Numbers note both on a cold path, and a Watch reads the notes after the call.
+// The driver may then survey the function, in a call whose numbers report every comparison with its margin.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <vector>
+
+#include "number.hpp"
+
+namespace fluxion {
+
+// Outside `detail`, so that files built with different flags share it.
+namespace state {
+
+// Two flags and a count of poles. As an enumeration it is not aliased by the integers that a function stores.
+enum class Notes : std::uint64_t { unwatched = 0, watched = 1, tie = 2, pole = 4 };  // NOLINT(*-enum-size)
+inline thread_local Notes notes = Notes::unwatched;
+
+// For a function that computes on threads of its own. Their first note makes the count odd, and a Watch that sees a
+// change makes it even again. So numbers that no driver watches write it only once.
+template <class Tag> inline std::atomic<std::uint32_t> foreign_notes = 0;
+template <class Tag> inline thread_local std::uint32_t foreign_notes_seen = 0;
+
+// An ordering may be the check of a domain. A selection, as in `max` or `abs`, is valid on both sides.
+enum class Test : unsigned char { equality, ordering, selection };
+
+// `margin` is the distance between the operands, and `rate` is its derivative in the number's first direction.
+template <class S> struct Comparison {
+  S margin, rate;
+  Test test;
+  bool outcome;
+};
+
+template <class X> inline thread_local std::vector<Comparison<Scalar<X>>>* survey = nullptr;
+
+}  // namespace state
+
+namespace FLUXION_DETAIL {
+
+using state::Comparison, state::Notes, state::Test;
+
+// A number's tag, without the wrappers that choose how its tangents are carried.
+template <class Tag> struct RootOf {
+  using type = Tag;
+};
+template <template <class> class Wrapper, class Tag> struct RootOf<Wrapper<Tag>> : RootOf<Tag> {};
+template <template <class, std::size_t, class> class Family, class T, std::size_t N, class Tag>
+  requires Number<Family<T, N, Tag>>
+struct RootOf<Family<T, N, Tag>> : RootOf<Tag> {};
+template <class X> using Root = typename RootOf<X>::type;
+
+// Whether X has one plain value, and so can meet a special point.
+template <class X>
+concept Watchable = Number<X> && shows_value<X>;
+
+// The types of the drivers' fast ways are left out, which saves them a test at each comparison.
+template <class X> inline constexpr bool can_survey = requires { X::directions; } || requires { X::order; };
+
+template <class Tag> [[gnu::cold, gnu::noinline]] void note_unwatched() noexcept {
+  if (state::foreign_notes<Tag>.load(std::memory_order_relaxed) % 2 == 0)
+    state::foreign_notes<Tag>.fetch_or(1, std::memory_order_relaxed);
+}
+
+template <class X, Notes Note> FLUXION_INLINE constexpr void note() {
+#ifndef __CUDA_ARCH__
+  if constexpr (Watchable<X>) {
+    if (FLUXION_IS_CONSTANT_EVALUATED()) return;
+    if (state::notes == Notes::unwatched) return note_unwatched<Root<X>>();
+    const auto old = static_cast<std::uint64_t>(state::notes);
+    state::notes = static_cast<Notes>(Note == Notes::pole ? old + 4 : old | 2U);
+  }
+#endif
+}
+
+// Drops the notes made while it lives. A rule's slope compares numbers too, but takes no shortcuts.
+template <class X> class Unnoted {
+ public:
+  FLUXION_INLINE constexpr Unnoted() {
+#ifndef __CUDA_ARCH__
+    if (Watchable<X> && !FLUXION_IS_CONSTANT_EVALUATED()) before_ = state::notes;
+#endif
+  }
+  FLUXION_INLINE constexpr ~Unnoted() {
+#ifndef __CUDA_ARCH__
+    if (Watchable<X> && !FLUXION_IS_CONSTANT_EVALUATED()) state::notes = before_;
+#endif
+  }
+  Unnoted(const Unnoted&) = delete;
+  Unnoted& operator=(const Unnoted&) = delete;
+
+ private:
+  Notes before_{};
+};
+
+// What a Watch saw.
+struct Sighting {
+  bool tie = false;
+  std::uint64_t poles = 0;
+
+  explicit operator bool() const { return tie || poles != 0; }
+};
+
+// Collects the notes that numbers of X's differentiation make while it lives.
+template <class X> class Watch {
+ public:
+  FLUXION_CONDUIT Watch() : outer_(state::notes) { state::notes = Notes::watched; }
+  FLUXION_CONDUIT ~Watch() {
+    // The primals of a nested differentiation belong to the outer one too.
+    if constexpr (Number<typename X::Primal>) {
+      if (outer_ != Notes::unwatched) outer_ = Notes{(bits(outer_) | (bits(state::notes) & 2U)) + poles() * 4};
+    }
+    state::notes = outer_;
+  }
+  Watch(const Watch&) = delete;
+  Watch& operator=(const Watch&) = delete;
+
+  [[nodiscard]] FLUXION_CONDUIT static bool saw_any() {
+    return Watchable<X> && (state::notes != Notes::watched || saw_foreign());
+  }
+
+  // What it has seen so far. A note from another thread counts as a tie.
+  [[nodiscard]] static Sighting sighting() {
+    const bool foreign = saw_foreign();
+    forget_foreign();
+    return {foreign || (bits(state::notes) & 2U) != 0, poles()};
+  }
+
+  // For a type that is also used without a driver.
+  FLUXION_CONDUIT static void forget_foreign() {
+    if (!saw_foreign()) [[likely]]
+      return;
+    std::uint32_t count = state::foreign_notes<Root<X>>.load(std::memory_order_relaxed);
+    if (count % 2 == 1 && state::foreign_notes<Root<X>>.compare_exchange_strong(count, count + 1)) ++count;
+    state::foreign_notes_seen<Root<X>> = count - count % 2;
+  }
+
+ private:
+  static std::uint64_t bits(Notes notes) { return static_cast<std::uint64_t>(notes); }
+  static std::uint64_t poles() { return bits(state::notes) / 4; }
+
+  FLUXION_CONDUIT static bool saw_foreign() {
+    return state::foreign_notes<Root<X>>.load(std::memory_order_relaxed) != state::foreign_notes_seen<Root<X>>;
+  }
+
+  Notes outer_;
+};
+
+}  // namespace FLUXION_DETAIL
+}  // namespace fluxion

@@ -1,0 +1,360 @@
+// Finds derivatives as limits. At a special point the derivatives that a program's operations give may be wrong, but
+// those beside it are right. So they are sampled along a line toward the point, and extrapolated to it. A first result
+// is replaced only if the value is continuous and every line leads to the same other number. Where lines disagree there
+// is a kink, and the first result stands as the convention. Where nothing settles, the entry becomes NaN.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <ranges>
+
+#include "extrapolation.hpp"
+
+namespace fluxion::FLUXION_DETAIL {
+
+// What an entry of a flat result is: the value of an output for `degree` 0, and otherwise a derivative of it.
+struct Role {
+  std::size_t output;
+  int degree;
+};
+
+// The points x + h direction, for h up to `reach`.
+template <class S> struct Line {
+  std::vector<S> direction;
+  S reach = 1;
+  bool keeps_ties = true;  // Whether each tied comparison is known to have the same outcome there as at x.
+};
+
+// Fills the flat result at a point, or returns false if it is not available there.
+template <class S> using Sampler = std::function<bool(std::span<const S> point, std::vector<S>& entries)>;
+
+// Gives line 0, 1 or 2, or nothing if there is no such line. Line 1 is opposite to line 0, and 2 is askew.
+template <class S> using Lines = std::function<std::optional<Line<S>>(int which)>;
+
+// What each output and entry does along one line.
+template <class S> struct Approach {
+  enum class Value : unsigned char { unavailable, continuous, unsettled, jumps };
+
+  std::vector<Value> values;
+  std::vector<std::optional<Limit<S>>> limits;
+};
+
+template <class S> class LimitFinder {
+ public:
+  // `entries` is the first result at x. Each output has exactly one entry of degree 0.
+  LimitFinder(std::span<const S> x, std::span<S> entries, std::span<const Role> roles, Sampler<S> sample)
+      : x_(x), entries_(entries), roles_(roles), sample_(std::move(sample)) {
+    for (std::size_t e = 0; e < roles.size(); ++e) {
+      const auto [output, degree] = roles[e];
+      if (output >= value_of_.size()) value_of_.resize(output + 1), units_.resize(output + 1, S(0));
+      if (degree == 0) value_of_[output] = e;
+      order_ = std::max(order_, degree);
+      widen_unit(e, entries[e]);
+    }
+  }
+
+  // Rounding errors grow with each order, so higher orders start further out.
+  static S longest_step(const Precision<S>& precision, int order) {
+    return std::min<S>(precision.power(0.1) * (order > 1 ? 14 : 1), S(7) / 16);
+  }
+
+  // Mends the entries. Returns false if no sample was available, and then leaves them alone.
+  bool run(const Lines<S>& lines) {
+    bool keeps_ties = false;
+    for (int which = 0; which < 3; ++which) {
+      const std::optional<Line<S>> line = lines(which);
+      if (!line) continue;
+      keeps_ties = keeps_ties || line->keeps_ties;
+      approaches_.push_back(approach(*line));
+      if (std::ranges::all_of(indices(), [&](std::size_t e) { return stands(e) || !has_value(e); })) break;
+    }
+
+    std::vector<int> kinked(value_of_.size(), order_ + 1);  // The lowest degree at which each output has a kink.
+    for (const std::size_t e : indices()) {
+      if (has_kink(e)) kinked[roles_[e].output] = std::min(kinked[roles_[e].output], roles_[e].degree);
+    }
+    std::vector<std::pair<std::size_t, std::optional<S>>> changes;
+    for (const std::size_t e : indices()) {
+      if (stands(e) || has_kink(e) || !is_defined_nearby(roles_[e].output)) continue;
+      const std::optional<S> limit = settled_limit(e);
+      // Three lines miss most sides of a maximum of many, unless one of them keeps to the side that was taken.
+      if (roles_[e].degree >= kinked[roles_[e].output] && !(keeps_ties && limit && all_finite(entries_[e]))) continue;
+      if (limit || all_finite(entries_[e])) changes.emplace_back(e, limit);
+    }
+    for (const auto& [e, limit] : changes) entries_[e] = limit ? *limit : not_found();
+    return sampled_;
+  }
+
+  static S not_found() {
+    if constexpr (std::numeric_limits<S>::is_exact) {
+      fail<std::domain_error>("a derivative at a special point has no limit that can be found");
+    } else {
+      return std::numeric_limits<S>::quiet_NaN();
+    }
+  }
+
+ private:
+  using Value = typename Approach<S>::Value;
+
+  // An entry that has left its first result.
+  struct Track {
+    Trend<S> trend;
+    S size;  // Of its first sample. For a value, of that sample's distance from the value at x.
+    std::optional<Limit<S>> best{};
+    bool done = false;
+  };
+
+  static S distance(const S& a, const S& b) { return Trend<S>::distance(a, b); }
+
+  [[nodiscard]] auto indices() const { return std::views::iota(std::size_t{0}, entries_.size()); }
+
+  [[nodiscard]] bool has_value(std::size_t e) const { return all_finite(entries_[value_of_[roles_[e].output]]); }
+
+  void widen_unit(std::size_t e, const S& number) {
+    S& unit = units_[roles_[e].output];
+    if (all_finite(number) && unit < magnitude(number)) unit = std::min<S>(magnitude(number), 1);
+  }
+
+  // What an entry's error is measured against: itself, or if it is small, the other numbers of its output, up to 1.
+  [[nodiscard]] S scale(std::size_t e, const S& limit) const {
+    return std::max<S>(magnitude(limit), units_[roles_[e].output]);
+  }
+  [[nodiscard]] bool is_within(const S& share, std::size_t e, const Limit<S>& limit) const {
+    return limit.error <= share * scale(e, limit.value);
+  }
+
+  bool sample_at(const Line<S>& line, const S& step, std::vector<S>& entries) {
+    std::vector<S> point(x_.begin(), x_.end());
+    for (std::size_t j = 0; j < point.size(); ++j) {
+      if (line.direction[j] != 0) point[j] += step * line.direction[j];
+    }
+    const bool available = sample_(point, entries) && entries.size() == entries_.size();
+    sampled_ = sampled_ || available;
+    return available;
+  }
+
+  // The scale of an input at 0 is unknown, so a value that seems to jump may only be steep. Single samples look for a
+  // step at which it comes close, and the descent starts again above that.
+  Approach<S> approach(const Line<S>& line) {
+    S top = std::min<S>(line.reach, longest_step(precision_, order_));
+    std::vector<S> last;
+    Approach<S> found = descend(line, top, last);
+    const auto is_open = [&](Value value) { return value == Value::jumps || value == Value::unsettled; };
+    bool moves_a_zero = false;
+    for (std::size_t j = 0; j < x_.size(); ++j) moves_a_zero = moves_a_zero || (x_[j] == 0 && line.direction[j] != 0);
+
+    std::vector<S> deep;
+    for (int depth = 0; depth < (moves_a_zero ? 7 : 2) && std::ranges::any_of(found.values, is_open); ++depth) {
+      const S above = std::exchange(top, top / 4096);
+      if (depth == 0 || !sample_at(line, top, deep)) continue;
+      const auto comes_close = [&](std::size_t e) {
+        return is_open(found.values[roles_[e].output]) &&
+               2 * distance(deep[e], entries_[e]) < distance(last[e], entries_[e]);
+      };
+      if (std::ranges::none_of(value_of_, comes_close)) continue;
+      const Approach<S> closer = descend(line, above / 16, last);
+      const auto is_better = [&](std::size_t i) {
+        return is_open(found.values[i]) && closer.values[i] == Value::continuous;
+      };
+      for (const std::size_t e : indices()) {
+        if (is_better(roles_[e].output)) found.limits[e] = closer.limits[e];
+      }
+      for (std::size_t i = 0; i < found.values.size(); ++i) {
+        if (is_better(i)) found.values[i] = Value::continuous;
+      }
+    }
+    return found;
+  }
+
+  // Samples at ever shorter steps, until each entry has settled or rounding has taken over. `last` gets the last one.
+  Approach<S> descend(const Line<S>& line, const S& top, std::vector<S>& last) {
+    // From far away, a narrow feature looks like none. So a sample at a short step must bear each estimate out.
+    const S witness_step = std::max<S>(top / 4096, std::min<S>(top / 16, precision_.power(0.35)));
+    std::vector<S> witness;
+    if (!sample_at(line, witness_step, witness)) witness.clear();
+
+    std::vector<std::unique_ptr<Track>> tracks(entries_.size());
+    std::vector<S> steps;
+    std::vector<S> sample;
+    last.assign(entries_.begin(), entries_.end());
+    // Where rounding is coarse beside the steps, more of them must fit in.
+    const int gentle_rungs = order_ > 1 || precision_.rounding > 1e-10 ? 10 : 0;
+    const S shortest = std::max<S>(top / (1 << 18), std::min<S>(top / 512, precision_.power(0.45)));
+    int rung = 0;
+    for (S step = top; step >= shortest; step *= ++rung <= gentle_rungs ? S(23) / 32 : S(1) / 2) {
+      if (!sample_at(line, step, sample)) {
+        steps.clear();
+        for (const auto& track : tracks) {
+          if (track) track->trend.restart();
+        }
+        continue;
+      }
+      steps.push_back(step);
+      bool done = steps.size() >= 3;
+      for (const std::size_t e : indices()) {
+        const S* const seen = step > witness_step && !witness.empty() ? &witness[e] : nullptr;
+        done = follow(e, tracks[e], sample[e], steps, seen) && done;
+      }
+      std::swap(last, sample);
+      if (done) break;
+    }
+    return conclusion(tracks, steps.size() >= 3);
+  }
+
+  // Takes an entry's next sample, and says whether it needs no more.
+  bool follow(std::size_t e, std::unique_ptr<Track>& track, const S& sample, std::span<const S> steps,
+              const S* witness) {
+    if (!has_value(e)) return true;
+    if (!track) {
+      if (sample == entries_[e] && all_finite(sample) && (witness == nullptr || *witness == sample)) return true;
+      track = std::make_unique<Track>(Track{Trend<S>(entries_[e], steps.size() - 1), S(0)});
+    }
+    if (track->done) return true;
+    if (!all_finite(sample)) {
+      track->trend.restart();
+      return witness != nullptr && !all_finite(*witness);
+    }
+    if (steps.size() == 1) widen_unit(e, sample);
+    if (track->size == 0) track->size = roles_[e].degree == 0 ? distance(sample, entries_[e]) : magnitude(sample);
+
+    const std::optional<Limit<S>> now = track->trend.add(sample, steps);
+    if (!now) return false;
+    if (witness != nullptr && roles_[e].degree <= 1 && all_finite(*witness) &&
+        distance(*witness, now->value) > distance(sample, now->value) + 16 * now->error + scale(e, now->value) / 32)
+      return false;
+
+    std::optional<Limit<S>>& best = track->best;
+    // Once rounding has taken over, samples can agree by chance, or because a difference has cancelled to nothing.
+    const bool was_good = best && best->error <= precision_.rough * std::max<S>(magnitude(best->value), track->size);
+    if (was_good && (now->error > 8 * best->error || distance(now->value, best->value) > 16 * best->error))
+      return track->done = is_within(precision_.tolerance, e, *best) || now->error > 1024 * best->error ||
+                           now->error < best->error;
+    if (!best || now->error < best->error) best = now;
+    const S size = roles_[e].degree == 0 ? track->size : std::max<S>(magnitude(best->value), track->size);
+    return track->done =
+               best->error <= precision_.tolerance / 64 * size + 16 * precision_.rounding * scale(e, best->value);
+  }
+
+  Approach<S> conclusion(const std::vector<std::unique_ptr<Track>>& tracks, bool has_samples) const {
+    Approach<S> found{std::vector(value_of_.size(), Value::unavailable), {}};
+    found.limits.resize(entries_.size());
+    for (const std::size_t e : indices()) {
+      if (tracks[e] ? !tracks[e]->trend.diverges() : has_samples)
+        found.limits[e] = tracks[e] ? tracks[e]->best : Limit<S>{entries_[e], S(0)};
+    }
+    for (std::size_t i = 0; i < value_of_.size(); ++i) {
+      const std::size_t e = value_of_[i];
+      const std::optional<Limit<S>>& limit = found.limits[e];
+      if (!all_finite(entries_[e])) continue;
+      if (tracks[e] && tracks[e]->trend.diverges()) {
+        found.values[i] = Value::jumps;
+      } else if (limit && tracks[e]) {
+        const S slack = precision_.tolerance * tracks[e]->size + precision_.power(0.75) * magnitude(entries_[e]);
+        const bool is_close = distance(limit->value, entries_[e]) <= 16 * limit->error + slack;
+        const bool is_good = limit->error <= precision_.rough * tracks[e]->size + slack;
+        found.values[i] = !is_good ? Value::unsettled : is_close ? Value::continuous : Value::jumps;
+      } else if (limit) {
+        found.values[i] = Value::continuous;
+      }
+    }
+    return found;
+  }
+
+  // Whether the first result needs no mending: it is a value, its output jumps, or a line leads to it.
+  [[nodiscard]] bool stands(std::size_t e) const {
+    if (roles_[e].degree == 0) return true;
+    for (const Approach<S>& approach : approaches_) {
+      const Value value = approach.values[roles_[e].output];
+      if (value == Value::jumps) return true;
+      const std::optional<Limit<S>>& limit = approach.limits[e];
+      if (value != Value::continuous || !limit || !all_finite(entries_[e])) continue;
+      const S slack =
+          precision_.tolerance / 4 * magnitude(limit->value) + 1024 * precision_.rounding * units_[roles_[e].output];
+      if (distance(limit->value, entries_[e]) <= 4 * limit->error + slack && is_within(precision_.rough, e, *limit))
+        return true;
+    }
+    return false;
+  }
+
+  [[nodiscard]] bool is_defined_nearby(std::size_t output) const {
+    return std::ranges::any_of(approaches_,
+                               [&](const Approach<S>& a) { return a.values[output] != Value::unavailable; });
+  }
+
+  // The estimates that are good enough to count, best first.
+  [[nodiscard]] std::vector<Limit<S>> estimates(std::size_t e) const {
+    std::vector<Limit<S>> all;
+    for (const Approach<S>& approach : approaches_) {
+      const std::optional<Limit<S>>& limit = approach.limits[e];
+      if (approach.values[roles_[e].output] == Value::continuous && limit && is_within(precision_.rough, e, *limit))
+        all.push_back(*limit);
+    }
+    std::ranges::sort(all, [](const Limit<S>& a, const Limit<S>& b) { return a.error < b.error; });
+    return all;
+  }
+
+  // Whether two lines lead to different numbers, by more than a trifle beside the distance to the first result.
+  [[nodiscard]] bool has_kink(std::size_t e) const {
+    const std::vector<Limit<S>> all = estimates(e);
+    return std::ranges::any_of(all, [&](const Limit<S>& other) {
+      const S gap = distance(other.value, all[0].value);
+      return gap > 32 * other.error + precision_.tolerance * scale(e, other.value) &&
+             !(all_finite(entries_[e]) && gap <= precision_.rough * distance(other.value, entries_[e]));
+    });
+  }
+
+  [[nodiscard]] std::optional<S> settled_limit(std::size_t e) const {
+    const std::vector<Limit<S>> all = estimates(e);
+    if (all.empty() || !is_within(precision_.tolerance, e, all[0])) return std::nullopt;
+    const S allowed = precision_.tolerance * scale(e, all[0].value);
+    S spread = 0;
+    for (const Approach<S>& approach : approaches_) {
+      if (approach.values[roles_[e].output] == Value::unavailable) continue;
+      const std::optional<Limit<S>>& other = approach.limits[e];
+      if (!other || distance(other->value, all[0].value) > 16 * other->error + allowed) return std::nullopt;
+      if (other->error <= allowed) spread = std::max<S>(spread, distance(other->value, all[0].value));
+    }
+    return all_finite(entries_[e]) && distance(entries_[e], all[0].value) <= std::min<S>(4 * spread, allowed)
+               ? entries_[e]
+               : all[0].value;
+  }
+
+  std::span<const S> x_;
+  std::span<S> entries_;
+  std::span<const Role> roles_;
+  Sampler<S> sample_;
+  Precision<S> precision_;
+  int order_ = 1;
+  bool sampled_ = false;
+  std::vector<std::size_t> value_of_;  // For each output, its entry of degree 0.
+  std::vector<S> units_;
+  std::vector<Approach<S>> approaches_;
+};
+
+// A size from 1/4 to 1 for each input's step. Neighbours differ widely, so that a line leaves their ties quickly.
+// The `mirrored` sizes are in the opposite order.
+inline double step_weight(std::size_t input, bool mirrored) {
+  const double turns = 0.6180339887498949 * static_cast<double>(input) + 0.93;
+  const double place = turns - std::floor(turns);
+  return 0.25 + 0.75 * (mirrored ? 1 - place * place : place);
+}
+
+// Up from 0, and otherwise toward 0 by a share of the input: most domains end at 0 or hold it.
+template <class S> std::vector<S> usual_direction(std::span<const S> x, bool mirrored) {
+  std::vector<S> direction(x.size(), S(0));
+  for (std::size_t j = 0; j < x.size(); ++j) {
+    if (all_finite(x[j])) direction[j] = static_cast<S>(step_weight(j, mirrored)) * (x[j] == 0 ? S(1) : S(-x[j]));
+  }
+  return direction;
+}
+
+// Lines for a sampler that can safely be asked for any point.
+template <class S> Lines<S> unrestricted_lines(std::span<const S> x) {
+  return [x](int which) {
+    Line<S> line{usual_direction(x, which == 2), S(1), false};
+    for (S& entry : line.direction) entry *= which == 1 ? -1 : 1;
+    return std::optional(line);
+  };
+}
+
+}  // namespace fluxion::FLUXION_DETAIL

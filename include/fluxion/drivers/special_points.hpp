@@ -1,0 +1,185 @@
+// Mends a driver's result at a special point: one where a comparison tied or a rule met its pole. This file only turns
+// the function and the result into plain numbers. neighbourhood.hpp and limit.hpp do the work, once for all drivers.
+#pragma once
+
+#include <cerrno>
+#include <cfenv>
+
+#include "arguments.hpp"
+#include "fluxion/core/fallback.hpp"
+#include "fluxion/numbers/planes.hpp"
+#include "level.hpp"
+#include "neighbourhood.hpp"
+#include "results.hpp"
+
+namespace fluxion::FLUXION_DETAIL {
+
+// Calls beside the point are not the caller's, so they must not trap or leave a trace.
+class Discreet {
+ public:
+  Discreet() { std::feholdexcept(&environment_); }
+  ~Discreet() {
+    std::fesetenv(&environment_);
+    state::latest_fallback = fallback_;
+    errno = error_;
+  }
+  Discreet(const Discreet&) = delete;
+  Discreet& operator=(const Discreet&) = delete;
+
+ private:
+  std::fenv_t environment_{};
+  Fallback fallback_ = state::latest_fallback;
+  int error_ = errno;
+};
+
+template <class Call> bool finishes(const Call& call) {
+#ifdef __cpp_exceptions
+  try {
+    call();
+  } catch (...) {
+    return false;
+  }
+#else
+  call();
+#endif
+  return true;
+}
+
+// A result at a point, in plain numbers.
+template <class S> struct FlatResult {
+  std::vector<S> x;
+  std::vector<bool> moves;  // For each input, whether the result has derivatives in it.
+  std::vector<S> entries;
+  std::vector<Role> roles;
+};
+
+// `first` is what the call at the point saw. lay_out() fills the entries and roles, unless the point is harmless.
+template <class S>
+[[gnu::cold, gnu::noinline]] void mend_flat(
+    FlatResult<S>& flat, const std::function<void()>& lay_out, const Sighting& first, int order, int surveyed_order,
+    Surveyor<S> survey, const std::function<std::optional<Sighting>(std::span<const S>, std::vector<S>&)>& sample) {
+  const Discreet discreet;
+  Neighbourhood<S> around(flat.x, flat.moves, order, std::move(survey));
+  if (around.is_harmless(first, surveyed_order)) return;
+
+  lay_out();
+  const bool remembers = around.function_remembers();
+  LimitFinder<S> finder(flat.x, flat.entries, flat.roles, [&](std::span<const S> point, std::vector<S>& entries) {
+    const std::optional<Sighting> sighting = sample(point, entries);
+    return sighting && !(remembers && sighting->tie);
+  });
+  if (finder.run([&](int which) { return around.line(which); }) || (around.is_isolated() && !remembers)) return;
+  for (std::size_t e = 0; e < flat.entries.size(); ++e) {
+    if (flat.roles[e].degree > 0) flat.entries[e] = LimitFinder<S>::not_found();
+  }
+}
+
+// The point, moved to other plain values.
+template <class P, class T> SavedPoint<P, T> moved(SavedPoint<P, T> x, std::span<const Scalar<T>> point) {
+  for (std::size_t j = 0; j < x.size(); ++j) {
+    if constexpr (Number<T>) {
+      x[j] = with_primal(x[j], point[j]);
+    } else {
+      x[j] = point[j];
+    }
+  }
+  return x;
+}
+
+// One call on numbers X that move along the seed, and report their comparisons.
+template <class X, class F, class P, class U, class S = Scalar<X>>
+Survey<S> take_survey(F& f, const SavedPoint<P, U>& x, std::span<const S> seed) {
+  using T = typename X::Primal;
+  Survey<S> survey;
+  const auto input = [&](std::size_t j) {
+    return Algebra<X>::assemble(as_input<X>(x[j]).primal(), [&](std::size_t i) { return T(i == 0 ? seed[j] : S(0)); });
+  };
+  const auto collect = [&](const auto& outputs) {
+    for (const auto& output : outputs) {
+      const X& y = as_output<X>(output);
+      S curvature = 0;
+      if constexpr (requires { y.curvature(0, 0); }) curvature = fluxion::primal(y.curvature(0, 0));
+      if constexpr (requires { y.derivatives(); } && Algebra<X>::order > 1)
+        curvature = fluxion::primal(y.derivatives()[2]);
+      survey.outputs.push_back({fluxion::primal(y), first_slope<X>(y), curvature});
+    }
+  };
+  const Watch<X> watch;
+  auto* const outer = std::exchange(state::survey<X>, &survey.comparisons);
+  survey.finished = finishes([&] {
+    with_inputs<X, P, Memory::fresh>(x.size(), input, [&](const auto& inputs) { with_outputs<P>(f, inputs, collect); });
+  });
+  state::survey<X> = outer;
+  survey.sighting = watch.sighting();
+  return survey;
+}
+
+// How a kind of result is taken apart. The overloads of `each_entry` serve those that are dense.
+template <class Result> struct ResultEntries {
+  template <class Visit> static void each(Result& result, const Visit& visit) { each_entry(result, visit); }
+};
+
+template <class Result> bool has_finite_value(Result& result) {
+  bool any = false;
+  ResultEntries<Result>::each(result, [&](const auto& number, std::size_t /*output*/, int degree) {
+    any = any || (degree == 0 && all_finite(fluxion::primal(number)));
+  });
+  return any;
+}
+
+inline constexpr auto every_input = [](std::size_t /*input*/) { return true; };
+
+// Each plain part of each number of a result. In a nested differentiation a part's own degree adds to its number's.
+template <class Result, class Visit> void each_part(Result& result, const Visit& visit) {
+  ResultEntries<Result>::each(result, [&]<class T>(T& number, std::size_t output, int degree) {
+    for (std::size_t part = 0; part < Parts<T>::count; ++part)
+      visit(Parts<T>::get(number, part), Role{output, degree + Parts<T>::degree(part)});
+  });
+}
+
+// Mends `result`, which has derivatives up to `Order` in the inputs that moves(j) marks. X is a number that can survey
+// f. refill(point, result) runs the driver again, without mending.
+template <class X, int Order, class F, class P, class T, class Result, class Moves, class Refill>
+[[gnu::cold, gnu::noinline]] void mend(F& f, const SavedPoint<P, T>& x, Result& result, const Sighting& first,
+                                       const Moves& moves, const Refill& refill) {
+  using S = Scalar<X>;
+  if constexpr (Watchable<X> && Algebra<X>::size > 0) {
+    if (!first || !has_finite_value(result)) return;
+    FlatResult<S> flat;
+    for (std::size_t j = 0; j < x.size(); ++j) {
+      flat.x.push_back(static_cast<S>(fluxion::primal(x[j])));
+      flat.moves.push_back(moves(j) || !every_derivative_is_zero(x[j]));
+    }
+    std::optional<Result> beside;
+    const auto lay_out = [&] {
+      beside = result;
+      each_part(result, [&](const S& part, Role role) { flat.entries.push_back(part), flat.roles.push_back(role); });
+    };
+    const auto survey = [&](std::span<const S> point, std::span<const S> seed) {
+      return take_survey<X>(f, moved(x, point), seed);
+    };
+    const auto sample = [&](std::span<const S> point, std::vector<S>& entries) -> std::optional<Sighting> {
+      const Watch<X> watch;
+      const bool finished = finishes([&] { refill(moved(x, point), *beside); });
+      const Sighting sighting = watch.sighting();
+      if (!finished) return std::nullopt;
+      entries.clear();
+      each_part(*beside, [&](const S& part, Role /*role*/) { entries.push_back(part); });
+      return sighting;
+    };
+    mend_flat<S>(flat, lay_out, first, Order + Parts<T>::order, std::min(Algebra<X>::order, 2), survey, sample);
+    if (!beside) return;
+    std::size_t next = 0;
+    ResultEntries<Result>::each(result, [&](T& number, std::size_t /*output*/, int /*degree*/) {
+      const auto mended = [&](std::size_t part) { return flat.entries[next + part]; };
+      const auto is_kept = [&](std::size_t part) {
+        return mended(part) == Parts<T>::get(number, part) && all_finite(mended(part));
+      };
+      if (!std::ranges::all_of(std::views::iota(std::size_t{0}, Parts<T>::count), is_kept))
+        number = Parts<T>::make(mended);
+      next += Parts<T>::count;
+    });
+  }
+}
+
+}  // namespace fluxion::FLUXION_DETAIL
