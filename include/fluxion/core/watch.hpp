@@ -56,7 +56,7 @@ template <class X>
 concept Watchable = Number<X> && shows_value<X>;
 
 // The types of the drivers' fast ways are left out, which saves them a test at each comparison.
-template <class X> inline constexpr bool can_survey = requires { X::directions; } || requires { X::order; };
+template <class X> inline constexpr bool can_survey = true;
 
 template <class Tag> [[gnu::cold, gnu::noinline]] void note_unwatched() noexcept {
   if (state::foreign_notes<Tag>.load(std::memory_order_relaxed) % 2 == 0)

@@ -103,7 +103,7 @@ FLUXION_CONDUIT bool needs_guard(const Job& job, F& f, const P& x) {
 // `point` is x as it was before the result was filled.
 template <class X, class Guarded, class P, Memory M, Mending Who, class Job, class F, class Given, class Point>
 FLUXION_CONDUIT void run_optimistically(const Job& job, F& f, const Given& x, const Point& point) {
-  const WatchIf<Who, X> watch;
+  [[maybe_unused]] const WatchIf<Who, X> watch;
   const bool gave_nan = needs_guard<X, M>(job, f, x);
   if (gave_nan || watch.saw_any()) [[unlikely]]
     finish_with_guard<Guarded, P, M, Who>(job, f, point, gave_nan);

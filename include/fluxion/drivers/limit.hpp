@@ -55,7 +55,7 @@ template <class S> class LimitFinder {
 
   // Rounding errors grow with each order, so higher orders start further out.
   static S longest_step(const Precision<S>& precision, int order) {
-    return std::min<S>(precision.power(0.1) * (order > 1 ? 14 : 1), S(7) / 16);
+    return std::min<S>(precision.power(0.1) * S(order > 1 ? 14 : 1), S(7) / 16);
   }
 
   // Mends the entries. Returns false if no sample was available, and then leaves them alone.
@@ -352,7 +352,7 @@ template <class S> std::vector<S> usual_direction(std::span<const S> x, bool mir
 template <class S> Lines<S> unrestricted_lines(std::span<const S> x) {
   return [x](int which) {
     Line<S> line{usual_direction(x, which == 2), S(1), false};
-    for (S& entry : line.direction) entry *= which == 1 ? -1 : 1;
+    for (S& entry : line.direction) entry *= S(which == 1 ? -1 : 1);
     return std::optional(line);
   };
 }

@@ -95,7 +95,7 @@ template <class S> class Neighbourhood {
 
   [[nodiscard]] std::vector<S> usual(bool mirrored) const {
     std::vector<S> direction = usual_direction(x_, mirrored);
-    for (std::size_t j = 0; j < x_.size(); ++j) direction[j] *= scales_[j] == 0 ? 0 : 1;
+    for (std::size_t j = 0; j < x_.size(); ++j) direction[j] *= S(scales_[j] == 0 ? 0 : 1);
     return direction;
   }
 
@@ -225,7 +225,7 @@ template <class S> class Neighbourhood {
                           std::ranges::count_if(here_.comparisons, stands_still) >
                               std::ranges::count_if(beside_.comparisons, stands_still);
     std::vector<S> direction = direction_;
-    for (const std::size_t j : inputs_) direction[j] *= may_kink || x_[j] == 0 ? -1 : 1;
+    for (const std::size_t j : inputs_) direction[j] *= S(may_kink || x_[j] == 0 ? -1 : 1);
     return direction;
   }
 

@@ -105,6 +105,7 @@ Survey<S> take_survey(F& f, const SavedPoint<P, U>& x, std::span<const S> seed) 
     }
   };
   const Watch<X> watch;
+  set_passed_pole(false);
   auto* const outer = std::exchange(state::survey<X>, &survey.comparisons);
   survey.finished = finishes([&] {
     with_inputs<X, P, Memory::fresh>(x.size(), input, [&](const auto& inputs) { with_outputs<P>(f, inputs, collect); });

@@ -33,6 +33,8 @@ template <class T, std::size_t N, class Tag> class Dependence {
 
 namespace FLUXION_DETAIL {
 
+template <class T, std::size_t N, class Tag> inline constexpr bool can_survey<Dependence<T, N, Tag>> = false;
+
 template <class T, std::size_t N, class Tag> struct Algebra<Dependence<T, N, Tag>> {
   using X = Dependence<T, N, Tag>;
   using Id = IndexSets::Id;

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "fluxion/core/errors.hpp"
-#include "fluxion/rules/observe.hpp"
+#include "fluxion/rules/saturation.hpp"
 #include "tangents.hpp"
 
 namespace fluxion {
@@ -62,11 +62,11 @@ template <Real T, std::size_t N, class Tag> class Dual {
     static_assert(N == 1,
                   "fluxion: with several directions, write Dual<T, N>::variable(x, direction), or give every "
                   "tangent: Dual<T, N>(x, {1, 0, 0})");
-    tangents_.set(0, static_cast<T>(tangent));
+    set_tangent(0, static_cast<T>(tangent));
   }
 
   FLUXION_INLINE constexpr Dual(const T& primal, const std::array<T, N>& tangents) : primal_(primal) {
-    for (std::size_t i = 0; i < N; ++i) tangents_.set(i, detail::element<const T>(tangents, i));
+    for (std::size_t i = 0; i < N; ++i) set_tangent(i, detail::element<const T>(tangents, i));
   }
 
   /// The same number in another precision.
@@ -106,6 +106,7 @@ template <Real T, std::size_t N, class Tag> class Dual {
 
   template <std::integral Index> FLUXION_INLINE constexpr void set_tangent(Index direction, const T& tangent) {
     tangents_.set(detail::checked_direction(direction, N), tangent);
+    if constexpr (detail::can_survey<Dual>) detail::set_passed_pole(false);
   }
 
   /// Drops the derivatives, so it is never implicit.

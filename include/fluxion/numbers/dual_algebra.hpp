@@ -75,10 +75,10 @@ template <class T, std::size_t N, class Tag> struct DualAlgebra {
     if constexpr (std::floating_point<T>) {
       if (invertible_bits(b.primal_) && (optimistic || finite_bits(v))) [[likely]]
         return X(Tangents::scaled_difference(a.tangents_, b.tangents_, v, 1 / b.primal_), v);
-      note_if_zero(b);
+      if (vanishes(v, b)) return X(v);
       return X((a.tangents_ - b.tangents_.times_any(v)).over_any(b.primal_), v);
     } else {
-      note_if_zero(b);
+      if (vanishes(v, b)) return X(v);
       Tangents tangents = divided(a.tangents_ - multiplied(b.tangents_, v), b.primal_);
       return X(static_cast<Tangents&&>(tangents), static_cast<T&&>(v));
     }
@@ -92,7 +92,7 @@ template <class T, std::size_t N, class Tag> struct DualAlgebra {
       if (invertible_bits(b.primal_)) [[likely]]
         return X(multiplied(b.tangents_, -v).times_finite(1 / b.primal_), v);
     }
-    note_if_zero(b);
+    if (vanishes(v, b)) return X(v);
     Tangents tangents = divided(multiplied(b.tangents_, T(-v)), b.primal_);
     return X(static_cast<Tangents&&>(tangents), static_cast<T&&>(v));
   }
@@ -144,10 +144,10 @@ template <class T, std::size_t N, class Tag> struct DualAlgebra {
   }
 
  private:
-  FLUXION_INLINE static constexpr void note_if_zero([[maybe_unused]] const X& divisor) {
-    if constexpr (Watchable<X>) {
-      if (plain<X>(divisor) == 0) note<X, Notes::pole>();
-    }
+  // Whether a quotient has saturated. An optimistic dual leaves that to the run with the guard.
+  FLUXION_INLINE static constexpr bool vanishes(const T& quotient, const X& divisor) {
+    note_divisor(divisor);
+    return !optimistic && has_saturated(divisor, quotient, quotient);
   }
 
   template <class S> FLUXION_INLINE static constexpr Tangents scaled(const Tangents& tangents, const S& slope) {
@@ -186,9 +186,13 @@ template <class T, std::size_t N, class Tag> struct DualAlgebra {
       }
       const T s = slope<I>(rule, v, primals...);
       if constexpr (MayHavePoles<R> && Watchable<X>) {
-        if (!every_part_is_finite(s)) [[unlikely]]
+        if (!every_part_is_finite(s)) [[unlikely]] {
           note<X, Notes::pole>();
+          if (!optimistic && is_at_pole(rule, v, primals...)) set_passed_pole(true);
+        }
       }
+      if (!optimistic && has_saturated(arg, v, s)) [[unlikely]]
+        return Tangents::zero();
       return scaled(arg.tangents_, s);
     }
   }

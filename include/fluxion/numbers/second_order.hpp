@@ -108,6 +108,8 @@ template <class T, std::size_t N, class Tag> struct SecondOrderAlgebra {
   // v'' = (a'' - v b'' - v' b' - b' v') / b. The division comes last: v / b may underflow where v'' does not.
   template <class A> FLUXION_INLINE static constexpr X divide(const A& a, const X& b) {
     const First v = first(a) / b.first_;
+    if (!optimistic && has_saturated(b, v, v)) [[unlikely]]
+      return X(v, Entries::zero());
     const Outer half{gradient(v), gradient(b.first_)};
     const Entries rest = sum(scaled(v.primal(), b), half, Outer{half.right, half.left});
     if constexpr (std::same_as<A, X>) {
@@ -184,6 +186,8 @@ template <class T, std::size_t N, class Tag> struct SecondOrderAlgebra {
           return Entries::zero();
       }
       const First s = slope<I>(rule, v, firsts...);
+      if (!optimistic && has_saturated(arg, v, s)) [[unlikely]]
+        return Entries::zero();
       return sum(scaled(s.primal(), arg), Outer{gradient(arg.first_), gradient(s)});
     }
   }

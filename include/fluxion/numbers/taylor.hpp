@@ -4,7 +4,7 @@
 
 #include "block.hpp"
 #include "fluxion/core/errors.hpp"
-#include "fluxion/rules/observe.hpp"
+#include "fluxion/rules/saturation.hpp"
 #include "operators.hpp"
 
 namespace fluxion {
@@ -53,6 +53,7 @@ template <Real T, std::size_t K, class Tag> class Taylor {
   template <detail::ConvertsTo<T> U = T> static constexpr Taylor variable(const U& value, const T& speed = T(1)) {
     Taylor x(value);
     if constexpr (K > 0) x.terms_[1] = speed;
+    detail::set_passed_pole(false);
     return x;
   }
 

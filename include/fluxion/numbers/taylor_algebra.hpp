@@ -48,8 +48,10 @@ template <class T, std::size_t K, class Tag> struct Algebra<Taylor<T, K, Tag>> {
 
   template <class A, class B> FLUXION_INLINE static constexpr X divide(const A& a, const B& b) {
     if (!has_reciprocal(below<X>(b))) [[unlikely]] {
-      if constexpr (std::same_as<B, X> && Watchable<X>) {
-        if (plain<X>(b) == 0) note<X, Notes::pole>();
+      if constexpr (std::same_as<B, X>) {
+        note_divisor(b);
+        const T v = below<X>(a) / b.primal();
+        if (has_saturated(b, v, v)) return X(v);
       }
       return guarded_quotient(as<X>(a), as<X>(b));
     }
@@ -67,11 +69,13 @@ template <class T, std::size_t K, class Tag> struct Algebra<Taylor<T, K, Tag>> {
   template <class R, class... Args> static constexpr X apply(const R& rule, const Args&... args) {
     const T v = chain(rule, below<X>(args)...);
     if constexpr (MayHavePoles<R> && !std::derived_from<R, rules::Step>) {
-      if (is_at_pole(rule, v, below<X>(args)...)) [[unlikely]]
+      if (is_at_pole(rule, v, below<X>(args)...)) [[unlikely]] {
         note<X, Notes::pole>();
+        if (!all_finite(v) && !(every_derivative_is_zero(args) && ...)) set_passed_pole(true);
+      }
     }
     const Unnoted<X> unnoted;
-    if (all_finite(v)) {
+    if (all_finite(v) && !(is_saturated(args) || ...)) {
       if (std::optional<X> y = by_recurrence(rule, v, args...)) return *y;
     }
     return by_integration(std::index_sequence_for<Args...>{}, rule, v, args...);
@@ -200,7 +204,8 @@ template <class T, std::size_t K, class Tag> struct Algebra<Taylor<T, K, Tag>> {
       std::array<T, K + 1> sum{};
       const auto add_term = [&]<std::size_t J, class Arg>(Wrt<J> /*wrt*/, const Arg& arg) {
         if constexpr (moves<X, Arg, J, R, Short, Args...>()) {
-          if (is_flat(arg)) return;
+          if (is_flat(arg) || (is_saturated(arg) && has_saturated(arg, v, slope<J>(rule, v, below<X>(args)...))))
+            return;
           const auto s =
               static_cast<Short>(stated_slope<J>(rule, shortened(as<X>(args), reach - 1)..., shortened(y, done)));
           reach = reach < Shorts::known(s) + 1 ? reach : Shorts::known(s) + 1;

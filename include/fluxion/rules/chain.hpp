@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "observe.hpp"
+#include "saturation.hpp"
 
 namespace fluxion {
 

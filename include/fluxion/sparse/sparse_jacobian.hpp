@@ -46,6 +46,7 @@ template <class Result> struct AllColours {
                       [&](std::size_t j, std::size_t /*k*/) { at(inputs, j) = T(at(inputs, j).primal()); });
         const std::size_t count = std::min(X::directions, matrix.colours() - first);
         each_column(matrix, first, count, [&](std::size_t j, std::size_t k) { seed_column(at(inputs, j), j, k); });
+        set_passed_pole(false);
         if constexpr (is_marked<X>) Algebra<X>::Tangents::forget_parts();
         if (!with_outputs<P>(f, inputs,
                              [&](const auto& outputs) { return collect<X>(outputs, first, count, agreement); })) {

@@ -1,0 +1,62 @@
+// A function of an infinite number can be finite, as 1 / (1 + exp(800)) and erfc(inf / x) are. Its slope is then zero
+// and its argument's tangent infinite. If the infinity is a constant or an overflow, it stays one nearby: the function
+// has saturated, and the product is zero. If it came from a pole, as in 1 / (1 + 1 / x) at 0, the product could be
+// anything, and is left NaN. The two numbers look alike, so each thread remembers a pole until a variable is seeded.
+#pragma once
+
+#include "observe.hpp"
+
+namespace fluxion {
+
+// Outside `detail`, so that files built with different flags share it.
+namespace state {
+inline thread_local bool has_passed_pole = false;
+}
+
+namespace FLUXION_DETAIL {
+
+FLUXION_INLINE constexpr void set_passed_pole([[maybe_unused]] bool passed) {
+#ifndef __CUDA_ARCH__
+  if (!FLUXION_IS_CONSTANT_EVALUATED()) state::has_passed_pole = passed;
+#endif
+}
+
+// Whether a number stands at an infinity that does not move.
+template <class U> FLUXION_INLINE constexpr bool is_saturated([[maybe_unused]] const U& u) {
+  if constexpr (Watchable<U> && !std::numeric_limits<Scalar<U>>::is_exact) {
+    if (every_part_is_finite(plain<U>(u))) [[likely]]
+      return false;
+#ifndef __CUDA_ARCH__
+    if (!FLUXION_IS_CONSTANT_EVALUATED() && state::has_passed_pole) return false;
+#endif
+    if constexpr (std::floating_point<Scalar<U>>) {
+      return infinite_bits(plain<U>(u));
+    } else {
+      return plain<U>(u) == plain<U>(u);  // NOLINT(misc-redundant-expression): it is not NaN.
+    }
+  } else {
+    return false;
+  }
+}
+
+// Whether a rule's argument adds nothing to the derivatives, given the rule's value and its slope in that argument.
+template <class X, class V, class S>
+FLUXION_INLINE constexpr bool has_saturated(const X& argument, const V& value, const S& slope) {
+  if constexpr (Watchable<X>) {
+    return is_saturated(argument) && every_part_is_finite(plain<X>(value)) && plain<X>(slope) == 0;
+  } else {
+    return false;
+  }
+}
+
+// For a number that is about to be divided by.
+template <class X> FLUXION_INLINE constexpr void note_divisor([[maybe_unused]] const X& divisor) {
+  if constexpr (Watchable<X>) {
+    if (plain<X>(divisor) != 0) return;
+    note<X, Notes::pole>();
+    if (!every_derivative_is_zero(divisor)) set_passed_pole(true);
+  }
+}
+
+}  // namespace FLUXION_DETAIL
+}  // namespace fluxion
