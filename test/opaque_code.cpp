@@ -57,11 +57,11 @@ TEST_CASE("a black box enters with its gradient") {
   CHECK_THROWS_AS(fluxion::chain(7.0, std::array{3.0}, x), std::invalid_argument);
 }
 
-TEST_CASE("finite differences catch a shortcut at zero") {
+TEST_CASE("finite differences catch a shortcut that looks at a plain number") {
   const auto skips_zeros = []<class X>(const std::vector<X>& weights) {
     X sum = 0;
     for (const X& w : weights) {
-      if (w != 0) sum += 3 * w;
+      if (w.primal() != 0) sum += 3 * w;
     }
     return sum;
   };

@@ -14,8 +14,17 @@ namespace fluxion {
 // Outside `detail`, so that files built with different flags share it.
 namespace state {
 
-// Two flags and a count of poles. As an enumeration it is not aliased by the integers that a function stores.
-enum class Notes : std::uint64_t { unwatched = 0, watched = 1, tie = 2, pole = 4 };  // NOLINT(*-enum-size)
+// Flags, and above them a count of poles. A `pole` shows in the result as an infinity or a NaN. A `hidden_pole` may
+// not, since the tangent that met it was zero. As an enumeration, this is not aliased by integers that a function
+// stores.
+enum class Notes : std::uint64_t {
+  unwatched = 0,
+  watched = 1,
+  tie = 2,
+  hidden = 4,
+  pole = 8,
+  hidden_pole = 12
+};  // NOLINT(*-enum-size)
 inline thread_local Notes notes = Notes::unwatched;
 
 // For a function that computes on threads of its own. Their first note makes the count odd, and a Watch that sees a
@@ -58,6 +67,13 @@ concept Watchable = Number<X> && shows_value<X>;
 // The types of the drivers' fast ways are left out, which saves them a test at each comparison.
 template <class X> inline constexpr bool can_survey = true;
 
+FLUXION_INLINE constexpr std::uint64_t bits_of(Notes notes) { return static_cast<std::uint64_t>(notes); }
+
+FLUXION_INLINE constexpr Notes merged(Notes a, Notes b) {
+  const std::uint64_t flags = bits_of(b) % bits_of(Notes::pole);
+  return Notes{(bits_of(a) | flags) + (bits_of(b) - flags)};
+}
+
 template <class Tag> [[gnu::cold, gnu::noinline]] void note_unwatched() noexcept {
   if (state::foreign_notes<Tag>.load(std::memory_order_relaxed) % 2 == 0)
     state::foreign_notes<Tag>.fetch_or(1, std::memory_order_relaxed);
@@ -68,8 +84,7 @@ template <class X, Notes Note> FLUXION_INLINE constexpr void note() {
   if constexpr (Watchable<X>) {
     if (FLUXION_IS_CONSTANT_EVALUATED()) return;
     if (state::notes == Notes::unwatched) return note_unwatched<Root<X>>();
-    const auto old = static_cast<std::uint64_t>(state::notes);
-    state::notes = static_cast<Notes>(Note == Notes::pole ? old + 4 : old | 2U);
+    state::notes = merged(state::notes, Note);
   }
 #endif
 }
@@ -96,10 +111,8 @@ template <class X> class Unnoted {
 
 // What a Watch saw.
 struct Sighting {
-  bool tie = false;
+  bool tie = false, hidden_pole = false;
   std::uint64_t poles = 0;
-
-  explicit operator bool() const { return tie || poles != 0; }
 };
 
 // Collects the notes that numbers of X's differentiation make while it lives.
@@ -109,7 +122,7 @@ template <class X> class Watch {
   FLUXION_CONDUIT ~Watch() {
     // The primals of a nested differentiation belong to the outer one too.
     if constexpr (Number<typename X::Primal>) {
-      if (outer_ != Notes::unwatched) outer_ = Notes{(bits(outer_) | (bits(state::notes) & 2U)) + poles() * 4};
+      if (outer_ != Notes::unwatched) outer_ = merged(outer_, state::notes);
     }
     state::notes = outer_;
   }
@@ -124,7 +137,9 @@ template <class X> class Watch {
   [[nodiscard]] static Sighting sighting() {
     const bool foreign = saw_foreign();
     forget_foreign();
-    return {foreign || (bits(state::notes) & 2U) != 0, poles()};
+    const std::uint64_t bits = bits_of(state::notes);
+    return {foreign || (bits & bits_of(Notes::tie)) != 0, (bits & bits_of(Notes::hidden)) != 0,
+            bits / bits_of(Notes::pole)};
   }
 
   // For a type that is also used without a driver.
@@ -137,9 +152,6 @@ template <class X> class Watch {
   }
 
  private:
-  static std::uint64_t bits(Notes notes) { return static_cast<std::uint64_t>(notes); }
-  static std::uint64_t poles() { return bits(state::notes) / 4; }
-
   FLUXION_CONDUIT static bool saw_foreign() {
     return state::foreign_notes<Root<X>>.load(std::memory_order_relaxed) != state::foreign_notes_seen<Root<X>>;
   }

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "containers.hpp"
-#include "fluxion/rules/parts.hpp"
+#include "fluxion/rules/saturation.hpp"
 
 namespace fluxion::FLUXION_DETAIL {
 
@@ -24,7 +24,7 @@ template <class T> class Agreement {
  public:
   FLUXION_CONDUIT void compare(std::size_t output, const T& first, const T& now) {
     if constexpr (shows_value<T>) {
-      if (first != now) [[unlikely]]
+      if (plain<T>(first) != plain<T>(now)) [[unlikely]]
         note(output, fluxion::primal(first), fluxion::primal(now));
     }
   }

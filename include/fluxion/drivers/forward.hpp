@@ -129,7 +129,10 @@ struct Forward {
   template <Memory M, Mending Who = Mending::here, class Job, class Point>
   FLUXION_CONDUIT static void run(const Job& job, F& f, const Point& x) {
     const Claim<typename NumberFor<F, T, Narrowest, Family>::type> claim;
-    if constexpr (optimistic) {
+    if constexpr (Plain<Output> && !optimistic) {
+      const Unnoted<X> unnoted;  // A plain result has no derivative to mend.
+      run_guarded<M>(job, f, x);
+    } else if constexpr (optimistic) {
       run_optimistically<X, Guarded, P, M, Who>(job, f, x, preserved<M, Kind<P>::extent>(x));
     } else if constexpr (Who == Mending::by_caller || !Watchable<X>) {
       run_guarded<M>(job, f, x);

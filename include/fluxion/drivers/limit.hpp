@@ -28,8 +28,11 @@ template <class S> struct Line {
 // Fills the flat result at a point, or returns false if it is not available there.
 template <class S> using Sampler = std::function<bool(std::span<const S> point, std::vector<S>& entries)>;
 
-// Gives line 0, 1 or 2, or nothing if there is no such line. Line 1 is opposite to line 0, and 2 is askew.
-template <class S> using Lines = std::function<std::optional<Line<S>>(int which)>;
+// The lines in the order that they are tried. The `wide` one has long steps also for inputs that are small.
+enum class Bearing : unsigned char { first, opposite, askew, wide };
+
+// Gives nothing if there is no such line.
+template <class S> using Lines = std::function<std::optional<Line<S>>(Bearing)>;
 
 // What each output and entry does along one line.
 template <class S> struct Approach {
@@ -61,7 +64,11 @@ template <class S> class LimitFinder {
   // Mends the entries. Returns false if no sample was available, and then leaves them alone.
   bool run(const Lines<S>& lines) {
     bool keeps_ties = false;
-    for (int which = 0; which < 3; ++which) {
+    for (const Bearing which : {Bearing::first, Bearing::opposite, Bearing::askew, Bearing::wide}) {
+      const auto is_decided = [&](std::size_t e) {
+        return stands(e) || has_kink(e) || !all_finite(entries_[e]) || settled_limit(e);
+      };
+      if (which == Bearing::wide && std::ranges::all_of(indices(), is_decided)) break;
       const std::optional<Line<S>> line = lines(which);
       if (!line) continue;
       keeps_ties = keeps_ties || line->keeps_ties;
@@ -69,9 +76,11 @@ template <class S> class LimitFinder {
       if (std::ranges::all_of(indices(), [&](std::size_t e) { return stands(e) || !has_value(e); })) break;
     }
 
-    std::vector<int> kinked(value_of_.size(), order_ + 1);  // The lowest degree at which each output has a kink.
+    std::vector<int> kinked(value_of_.size(),
+                            order_ + 1);  // The lowest degree at which each output has a kink or a pole.
     for (const std::size_t e : indices()) {
-      if (has_kink(e)) kinked[roles_[e].output] = std::min(kinked[roles_[e].output], roles_[e].degree);
+      if (has_kink(e) || (is_infinite(entries_[e]) && !settled_limit(e)))
+        kinked[roles_[e].output] = std::min(kinked[roles_[e].output], roles_[e].degree);
     }
     std::vector<std::pair<std::size_t, std::optional<S>>> changes;
     for (const std::size_t e : indices()) {
@@ -101,6 +110,7 @@ template <class S> class LimitFinder {
     Trend<S> trend;
     S size;  // Of its first sample. For a value, of that sample's distance from the value at x.
     std::optional<Limit<S>> best{};
+    bool is_fresh = false;  // Whether `best` comes from the latest sample.
     bool done = false;
   };
 
@@ -169,7 +179,7 @@ template <class S> class LimitFinder {
   // Samples at ever shorter steps, until each entry has settled or rounding has taken over. `last` gets the last one.
   Approach<S> descend(const Line<S>& line, const S& top, std::vector<S>& last) {
     // From far away, a narrow feature looks like none. So a sample at a short step must bear each estimate out.
-    const S witness_step = std::max<S>(top / 4096, std::min<S>(top / 16, precision_.power(0.35)));
+    const S witness_step = std::max<S>(top / 1500, std::min<S>(top / 16, precision_.power(0.35)));
     std::vector<S> witness;
     if (!sample_at(line, witness_step, witness)) witness.clear();
 
@@ -226,10 +236,13 @@ template <class S> class LimitFinder {
     std::optional<Limit<S>>& best = track->best;
     // Once rounding has taken over, samples can agree by chance, or because a difference has cancelled to nothing.
     const bool was_good = best && best->error <= precision_.rough * std::max<S>(magnitude(best->value), track->size);
+    // The best of many errors is too small by chance, so the next sample has a say in it.
+    if (was_good && std::exchange(track->is_fresh, false))
+      best->error = std::max<S>(best->error, distance(now->value, best->value) / 2);
     if (was_good && (now->error > 8 * best->error || distance(now->value, best->value) > 16 * best->error))
       return track->done = is_within(precision_.tolerance, e, *best) || now->error > 1024 * best->error ||
                            now->error < best->error;
-    if (!best || now->error < best->error) best = now;
+    if (!best || now->error < best->error) best = now, track->is_fresh = true;
     const S size = roles_[e].degree == 0 ? track->size : std::max<S>(magnitude(best->value), track->size);
     return track->done =
                best->error <= precision_.tolerance / 64 * size + 16 * precision_.rounding * scale(e, best->value);
@@ -249,9 +262,9 @@ template <class S> class LimitFinder {
       if (tracks[e] && tracks[e]->trend.diverges()) {
         found.values[i] = Value::jumps;
       } else if (limit && tracks[e]) {
-        const S slack = precision_.tolerance * tracks[e]->size + precision_.power(0.75) * magnitude(entries_[e]);
+        const S slack = precision_.rough * tracks[e]->size + precision_.power(0.75) * magnitude(entries_[e]);
         const bool is_close = distance(limit->value, entries_[e]) <= 16 * limit->error + slack;
-        const bool is_good = limit->error <= precision_.rough * tracks[e]->size + slack;
+        const bool is_good = limit->error <= slack;
         found.values[i] = !is_good ? Value::unsettled : is_close ? Value::continuous : Value::jumps;
       } else if (limit) {
         found.values[i] = Value::continuous;
@@ -293,12 +306,17 @@ template <class S> class LimitFinder {
     return all;
   }
 
+  // How far an estimate may be from the truth. The error of one that has not settled is itself uncertain.
+  [[nodiscard]] S leeway(std::size_t e, const Limit<S>& limit) const {
+    return limit.error * S(is_within(precision_.tolerance, e, limit) ? 16 : 512);
+  }
+
   // Whether two lines lead to different numbers, by more than a trifle beside the distance to the first result.
   [[nodiscard]] bool has_kink(std::size_t e) const {
     const std::vector<Limit<S>> all = estimates(e);
     return std::ranges::any_of(all, [&](const Limit<S>& other) {
       const S gap = distance(other.value, all[0].value);
-      return gap > 32 * other.error + precision_.tolerance * scale(e, other.value) &&
+      return gap > 2 * leeway(e, other) + precision_.tolerance * scale(e, other.value) &&
              !(all_finite(entries_[e]) && gap <= precision_.rough * distance(other.value, entries_[e]));
     });
   }
@@ -311,7 +329,7 @@ template <class S> class LimitFinder {
     for (const Approach<S>& approach : approaches_) {
       if (approach.values[roles_[e].output] == Value::unavailable) continue;
       const std::optional<Limit<S>>& other = approach.limits[e];
-      if (!other || distance(other->value, all[0].value) > 16 * other->error + allowed) return std::nullopt;
+      if (!other || distance(other->value, all[0].value) > leeway(e, *other) + allowed) return std::nullopt;
       if (other->error <= allowed) spread = std::max<S>(spread, distance(other->value, all[0].value));
     }
     return all_finite(entries_[e]) && distance(entries_[e], all[0].value) <= std::min<S>(4 * spread, allowed)
@@ -339,22 +357,22 @@ inline double step_weight(std::size_t input, bool mirrored) {
   return 0.25 + 0.75 * (mirrored ? 1 - place * place : place);
 }
 
-// Up from 0, and otherwise toward 0 by a share of the input: most domains end at 0 or hold it.
-template <class S> std::vector<S> usual_direction(std::span<const S> x, bool mirrored) {
+// The first line goes up from 0, and otherwise toward 0 by a share of the input: most domains end at 0 or hold it.
+template <class S> std::vector<S> usual_direction(std::span<const S> x, Bearing which) {
   std::vector<S> direction(x.size(), S(0));
   for (std::size_t j = 0; j < x.size(); ++j) {
-    if (all_finite(x[j])) direction[j] = static_cast<S>(step_weight(j, mirrored)) * (x[j] == 0 ? S(1) : S(-x[j]));
+    if (!all_finite(x[j])) continue;
+    S scale = x[j] == 0 ? S(1) : S(-x[j]);
+    if (which == Bearing::wide && magnitude(x[j]) < 1) scale = S(x[j] < 0 ? -1 : 1);
+    if (which == Bearing::opposite) scale = -scale;
+    direction[j] = static_cast<S>(step_weight(j, which == Bearing::askew)) * scale;
   }
   return direction;
 }
 
 // Lines for a sampler that can safely be asked for any point.
 template <class S> Lines<S> unrestricted_lines(std::span<const S> x) {
-  return [x](int which) {
-    Line<S> line{usual_direction(x, which == 2), S(1), false};
-    for (S& entry : line.direction) entry *= S(which == 1 ? -1 : 1);
-    return std::optional(line);
-  };
+  return [x](Bearing which) { return std::optional(Line<S>{usual_direction(x, which), S(1), false}); };
 }
 
 }  // namespace fluxion::FLUXION_DETAIL

@@ -33,7 +33,7 @@ template <class S> class Neighbourhood {
   // Whether the first result plainly holds. `first` is what its call saw. A survey has derivatives up to `known_order`.
   bool is_harmless(const Sighting& first, int known_order) {
     if (inputs_.empty()) return true;
-    direction_ = usual(false);
+    direction_ = usual(Bearing::first);
     here_ = survey_(x_, direction_);
     if (!here_.finished) return true;
     // The far side of an equality may be out of bounds, so then inputs are turned one by one.
@@ -70,8 +70,8 @@ template <class S> class Neighbourhood {
   }
 
   // As Lines. Call `is_harmless` first.
-  std::optional<Line<S>> line(int which) {
-    if (which == 0) {
+  std::optional<Line<S>> line(Bearing which) {
+    if (which == Bearing::first) {
       const bool is_cramped = room(here_) * 64 < longest_ || crossings(here_, Test::selection) > 0;
       if (is_cramped && !is_steered_ && inputs_.size() > 1) {
         steer_first_line();
@@ -80,10 +80,10 @@ template <class S> class Neighbourhood {
       }
       return measured(direction_, here_);
     }
-    if (which == 1) find_limits_of_domain();
-    std::vector<S> direction = which == 1 ? opposite() : usual(true);
-    if (which == 2 && inputs_.size() == 1) return std::nullopt;
-    steer<S>(direction, domain_, scales_);
+    if (which == Bearing::opposite) find_limits_of_domain();
+    std::vector<S> direction = which == Bearing::opposite ? opposite() : usual(which);
+    if (which == Bearing::askew && inputs_.size() == 1) return std::nullopt;
+    if (which != Bearing::wide) steer<S>(direction, domain_, scales_);
     if (is_along(direction)) return std::nullopt;
     const Survey<S> start = survey_(x_, direction);
     if (!start.finished || leaves_domain(direction, start)) return std::nullopt;
@@ -93,8 +93,8 @@ template <class S> class Neighbourhood {
  private:
   using Indices = std::vector<std::size_t>;
 
-  [[nodiscard]] std::vector<S> usual(bool mirrored) const {
-    std::vector<S> direction = usual_direction(x_, mirrored);
+  [[nodiscard]] std::vector<S> usual(Bearing which) const {
+    std::vector<S> direction = usual_direction(x_, which);
     for (std::size_t j = 0; j < x_.size(); ++j) direction[j] *= S(scales_[j] == 0 ? 0 : 1);
     return direction;
   }
@@ -179,7 +179,7 @@ template <class S> class Neighbourhood {
       return c.test != Test::equality && !is_tied(c) && 16 * c.margin < longest_ * magnitude(c.rate);
     });
     walls_ = walls(x_, here_, steered_);
-    direction_ = usual(false);
+    direction_ = usual(Bearing::first);
     steer<S>(direction_, walls_, scales_);
     here_ = survey_(x_, direction_);
     is_steered_ = true;

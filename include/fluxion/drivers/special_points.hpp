@@ -68,7 +68,7 @@ template <class S>
     const std::optional<Sighting> sighting = sample(point, entries);
     return sighting && !(remembers && sighting->tie);
   });
-  if (finder.run([&](int which) { return around.line(which); }) || (around.is_isolated() && !remembers)) return;
+  if (finder.run([&](Bearing which) { return around.line(which); }) || (around.is_isolated() && !remembers)) return;
   for (std::size_t e = 0; e < flat.entries.size(); ++e) {
     if (flat.roles[e].degree > 0) flat.entries[e] = LimitFinder<S>::not_found();
   }
@@ -120,12 +120,16 @@ template <class Result> struct ResultEntries {
   template <class Visit> static void each(Result& result, const Visit& visit) { each_entry(result, visit); }
 };
 
-template <class Result> bool has_finite_value(Result& result) {
-  bool any = false;
-  ResultEntries<Result>::each(result, [&](const auto& number, std::size_t /*output*/, int degree) {
-    any = any || (degree == 0 && all_finite(fluxion::primal(number)));
+// Where no value is finite there is nothing to find. An infinite slope is a true pole, but a NaN may be 0 * inf.
+template <class Result> bool may_be_wrong(Result& result, const Sighting& sighting) {
+  if (!sighting.tie && sighting.poles == 0) return false;
+  bool has_value = false;
+  bool is_suspect = sighting.tie || sighting.hidden_pole;
+  ResultEntries<Result>::each(result, [&]<class T>(const T& number, std::size_t /*output*/, int degree) {
+    has_value = has_value || (degree == 0 && all_finite(fluxion::primal(number)));
+    is_suspect = is_suspect || (!all_finite(number) && (Number<T> || !is_infinite(fluxion::primal(number))));
   });
-  return any;
+  return has_value && is_suspect;
 }
 
 inline constexpr auto every_input = [](std::size_t /*input*/) { return true; };
@@ -145,7 +149,7 @@ template <class X, int Order, class F, class P, class T, class Result, class Mov
                                        const Moves& moves, const Refill& refill) {
   using S = Scalar<X>;
   if constexpr (Watchable<X> && Algebra<X>::size > 0) {
-    if (!first || !has_finite_value(result)) return;
+    if (!may_be_wrong(result, first)) return;
     FlatResult<S> flat;
     for (std::size_t j = 0; j < x.size(); ++j) {
       flat.x.push_back(static_cast<S>(fluxion::primal(x[j])));

@@ -180,7 +180,7 @@ template <class T, std::size_t N, class Tag> struct DualAlgebra {
     } else {
       if constexpr (MayHavePoles<R> && !is_traced<T>) {
         if (arg.tangents_.is_zero()) [[unlikely]] {
-          if (is_at_pole(rule, v, primals...)) note<X, Notes::pole>();
+          if (is_at_pole(rule, v, primals...)) note<X, Notes::hidden_pole>();
           return arg.tangents_.copy();
         }
       }

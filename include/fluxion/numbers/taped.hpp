@@ -197,7 +197,7 @@ template <class T, class Tag, int Order> struct DualAlgebra<T, 1, OnTape<Tag, Or
   template <class R, class Slope, class AtPole>
   FLUXION_CONDUIT static X term(T primal, const X& x, const Slope& rules_slope, const AtPole& at_pole) {
     if (MayHavePoles<R> && is_nought(slope(x))) {
-      if (!is_literal(x) && at_pole()) note<X, Notes::pole>();
+      if (!is_literal(x) && at_pole()) note<X, Notes::hidden_pole>();
       return on_primal(x, primal);
     }
     return scaled(primal, x, watched(rules_slope()));

@@ -70,7 +70,7 @@ template <class T, std::size_t K, class Tag> struct Algebra<Taylor<T, K, Tag>> {
     const T v = chain(rule, below<X>(args)...);
     if constexpr (MayHavePoles<R> && !std::derived_from<R, rules::Step>) {
       if (is_at_pole(rule, v, below<X>(args)...)) [[unlikely]] {
-        note<X, Notes::pole>();
+        note<X, Notes::hidden_pole>();
         if (!all_finite(v) && !(every_derivative_is_zero(args) && ...)) set_passed_pole(true);
       }
     }

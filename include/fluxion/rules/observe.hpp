@@ -69,7 +69,9 @@ FLUXION_INLINE constexpr void observe([[maybe_unused]] bool outcome, [[maybe_unu
   if constexpr (Watchable<X>) {
     if (FLUXION_IS_CONSTANT_EVALUATED()) return;
     if (plain<X>(a) == plain<X>(b)) [[unlikely]] {
-      if (every_part_is_finite(plain<X>(a)) && (may_shift(Kind, a) || may_shift(Kind, b))) note<X, Notes::tie>();
+      if (static_cast<const void*>(&a) != &b && every_part_is_finite(plain<X>(a)) &&
+          (may_shift(Kind, a) || may_shift(Kind, b)))
+        note<X, Notes::tie>();
     }
     survey<X>(Kind, outcome, a, b);
   }
@@ -117,7 +119,7 @@ FLUXION_INLINE constexpr void observe_kink([[maybe_unused]] const First& first, 
     }
   } else if constexpr (Watchable<X> && requires { requires R::has_tip; }) {
     if (plain<X>(first) == 0 && ((plain<X>(rest) == 0) && ...)) [[unlikely]]
-      note<X, Notes::pole>();
+      note<X, Notes::hidden_pole>();
   }
 }
 

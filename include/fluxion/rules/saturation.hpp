@@ -21,6 +21,14 @@ FLUXION_INLINE constexpr void set_passed_pole([[maybe_unused]] bool passed) {
 #endif
 }
 
+template <Plain S> FLUXION_INLINE constexpr bool is_infinite(const S& x) {
+  if constexpr (std::floating_point<S>) {
+    return infinite_bits(x);
+  } else {
+    return !every_part_is_finite(x) && (x > 0 || x < 0);
+  }
+}
+
 // Whether a number stands at an infinity that does not move.
 template <class U> FLUXION_INLINE constexpr bool is_saturated([[maybe_unused]] const U& u) {
   if constexpr (Watchable<U> && !std::numeric_limits<Scalar<U>>::is_exact) {
@@ -29,11 +37,7 @@ template <class U> FLUXION_INLINE constexpr bool is_saturated([[maybe_unused]] c
 #ifndef __CUDA_ARCH__
     if (!FLUXION_IS_CONSTANT_EVALUATED() && state::has_passed_pole) return false;
 #endif
-    if constexpr (std::floating_point<Scalar<U>>) {
-      return infinite_bits(plain<U>(u));
-    } else {
-      return plain<U>(u) == plain<U>(u);  // NOLINT(misc-redundant-expression): it is not NaN.
-    }
+    return is_infinite(plain<U>(u));
   } else {
     return false;
   }
@@ -53,8 +57,9 @@ FLUXION_INLINE constexpr bool has_saturated(const X& argument, const V& value, c
 template <class X> FLUXION_INLINE constexpr void note_divisor([[maybe_unused]] const X& divisor) {
   if constexpr (Watchable<X>) {
     if (plain<X>(divisor) != 0) return;
+    if (every_derivative_is_zero(divisor)) return note<X, Notes::hidden_pole>();
     note<X, Notes::pole>();
-    if (!every_derivative_is_zero(divisor)) set_passed_pole(true);
+    set_passed_pole(true);
   }
 }
 
