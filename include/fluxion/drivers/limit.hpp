@@ -235,7 +235,8 @@ template <class S> class LimitFinder {
 
     std::optional<Limit<S>>& best = track->best;
     // Once rounding has taken over, samples can agree by chance, or because a difference has cancelled to nothing.
-    const bool was_good = best && best->error <= precision_.rough * std::max<S>(magnitude(best->value), track->size);
+    const bool was_good = best && (best->error <= precision_.rough * std::max<S>(magnitude(best->value), track->size) ||
+                                   is_within(precision_.tolerance / 4096, e, *best));
     // The best of many errors is too small by chance, so the next sample has a say in it.
     if (was_good && std::exchange(track->is_fresh, false))
       best->error = std::max<S>(best->error, distance(now->value, best->value) / 2);
@@ -248,18 +249,23 @@ template <class S> class LimitFinder {
                best->error <= precision_.tolerance / 64 * size + 16 * precision_.rounding * scale(e, best->value);
   }
 
+  // Rounding errors grow steadily too, but only after the entry has settled.
+  [[nodiscard]] bool diverges(std::size_t e, const Track& track) const {
+    return track.trend.diverges() && !(track.best && is_within(precision_.tolerance, e, *track.best));
+  }
+
   Approach<S> conclusion(const std::vector<std::unique_ptr<Track>>& tracks, bool has_samples) const {
     Approach<S> found{std::vector(value_of_.size(), Value::unavailable), {}};
     found.limits.resize(entries_.size());
     for (const std::size_t e : indices()) {
-      if (tracks[e] ? !tracks[e]->trend.diverges() : has_samples)
+      if (tracks[e] ? !diverges(e, *tracks[e]) : has_samples)
         found.limits[e] = tracks[e] ? tracks[e]->best : Limit<S>{entries_[e], S(0)};
     }
     for (std::size_t i = 0; i < value_of_.size(); ++i) {
       const std::size_t e = value_of_[i];
       const std::optional<Limit<S>>& limit = found.limits[e];
       if (!all_finite(entries_[e])) continue;
-      if (tracks[e] && tracks[e]->trend.diverges()) {
+      if (tracks[e] && diverges(e, *tracks[e])) {
         found.values[i] = Value::jumps;
       } else if (limit && tracks[e]) {
         const S slack = precision_.rough * tracks[e]->size + precision_.power(0.75) * magnitude(entries_[e]);
