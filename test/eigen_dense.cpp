@@ -198,8 +198,8 @@ template <class Move> void check_narrow_gaps(Move& move) {
     M stretch = test::symmetric(moving_matrix(move, 3, 3, gap, gap));
     stretch(2, 2) += 3 * gap;  // So that one gap closes before the other.
     const M rotation = moving_matrix(move, 3, 3, 2.0).householderQr().householderQ();
-    const int vectors_lost = digits <= 2 ? 3 : (digits <= 6 ? 2 : 1);
     const int values_lost = digits <= 6 ? 3 : 2;
+    const int vectors_lost = digits <= 2 ? 3 : values_lost - 1;
 
     const Eigen::JacobiSVD<M> svd(M(rotation * stretch), Eigen::ComputeFullU | Eigen::ComputeFullV);
     CHECK(right_or_nan(times(svd.matrixU(), svd.matrixV().transpose()), rotation, vectors_lost));

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "fluxion/core/watch.hpp"
 #include "scalar.hpp"
 
 namespace fluxion::FLUXION_DETAIL {
@@ -21,6 +22,7 @@ template <class X> PartSet with_higher_parts(PartSet parts) {
 template <class M> void make_undefined(M&& matrix, const PartSet& parts) {
   using X = typename std::remove_cvref_t<M>::Scalar;
   if (std::ranges::none_of(parts, std::identity{})) return;
+  note<X, Notes::pole>();  // A driver may find the derivatives of a smooth result as a limit.
   matrix = matrix.unaryExpr([&](const X& x) {
     return Parts<X>::make([&](std::size_t part) {
       return parts[part] ? std::numeric_limits<Scalar<X>>::quiet_NaN() : Parts<X>::get(x, part);

@@ -84,21 +84,24 @@ auto integrate_to_each(Stepper& given_stepper, const System& system, State& stat
   Unwrapped<Observer>& observer = given_observer;
   if constexpr (DenseOutputStepper<Stepper>) {
     // An interpolated state is on time already.
-    return integrate(std::ref(stepper), our_observer([&](auto& seen, const Time& time) {
-                       if (static_cast<const void*>(std::addressof(seen)) != std::addressof(stepper.current_state()))
-                         return static_cast<void>(observer(seen, time));
-                       auto carried = stepper.current_state();
-                       carry(stepper, system, carried, stepper.current_time(), time);
-                       observer(carried, time);
-                     }));
+    const auto on_time = our_observer([&](auto& seen, const Time& time) {
+      if (static_cast<const void*>(std::addressof(seen)) == std::addressof(stepper.current_state())) {
+        auto carried = stepper.current_state();
+        carry(stepper, system, carried, stepper.current_time(), time);
+        observer(carried, time);
+      } else {
+        observer(seen, time);
+      }
+    });
+    return integrate(std::ref(stepper), on_time);
   } else {
     std::optional<Time> reached;
-    return integrate(Clocked<Unwrapped<Stepper>>{&stepper, &reached},
-                     our_observer([&](auto& /*seen*/, const Time& time) {
-                       if (reached) carry(stepper, system, state, *reached, time);
-                       reached = time;
-                       observer(state, time);
-                     }));
+    const auto on_time = our_observer([&](auto& /*seen*/, const Time& time) {
+      if (reached) carry(stepper, system, state, *reached, time);
+      reached = time;
+      observer(state, time);
+    });
+    return integrate(Clocked<Unwrapped<Stepper>>{&stepper, &reached}, on_time);
   }
 }
 

@@ -1,8 +1,9 @@
 // Odeint's iterators that stop at given times, for a time that has derivatives. Each extends Odeint's own.
 #pragma once
 
+#include <boost/numeric/odeint/stepper/stepper_categories.hpp>
 #include <boost/numeric/odeint/util/stepper_traits.hpp>
-// The iterators use those traits without including them.
+// The iterators use those two without including them.
 #include <boost/numeric/odeint/iterator/impl/adaptive_iterator_impl.hpp>
 #include <boost/numeric/odeint/iterator/impl/times_iterator_impl.hpp>
 #include <optional>
@@ -26,8 +27,10 @@ class AdaptiveIterator
   using Time = typename Unwrapped<Stepper>::time_type;
 
  public:
-  AdaptiveIterator(Stepper stepper, System system, State& state) : Base(stepper, {system}, state), state_(&state) {}
-  AdaptiveIterator(Stepper stepper, System system, State& state, const Time& start, const Time& end, const Time& dt)
+  AdaptiveIterator(const Stepper& stepper, const System& system, State& state)
+      : Base(stepper, {system}, state), state_(&state) {}
+  AdaptiveIterator(const Stepper& stepper, const System& system, State& state, const Time& start, const Time& end,
+                   const Time& dt)
       : Base(stepper, {system}, state, start, end, dt), state_(&state), end_(end) {
     arrive();
   }
@@ -64,8 +67,9 @@ class TimesIterator
   using Time = typename Unwrapped<Stepper>::time_type;
 
  public:
-  TimesIterator(Stepper stepper, System system, State& state) : Base(stepper, {system}, state), state_(&state) {}
-  TimesIterator(Stepper stepper, System system, State& state, Times first, Times last, const Time& dt)
+  TimesIterator(const Stepper& stepper, const System& system, State& state)
+      : Base(stepper, {system}, state), state_(&state) {}
+  TimesIterator(const Stepper& stepper, const System& system, State& state, Times first, Times last, const Time& dt)
       : Base(stepper, {system}, state, first, last, dt), state_(&state), time_(first) {}
 
  protected:
