@@ -54,10 +54,20 @@ TEST_CASE("define, then run") {
 TEST_CASE("a changed variable must not change a decision") {
   Graph graph;
   const Node x = graph.variable(1);
-  const Node y = x > 0 ? x : -x;
+  const Node y = x > 0 ? 2 * x : -x;
   graph.set(x, -1);
   CHECK_THROWS_WITH_AS(graph.run({y}), Contains("0 < -1 is false, and was true"), fluxion::BranchChanged);
   CHECK_THROWS_AS(static_cast<void>(y.value()), fluxion::BranchChanged);
+}
+
+TEST_CASE("a descent loop may compare its loss") {
+  Graph graph;
+  const Node w = graph.variable(0);
+  const Node loss = (w - 3) * (w - 3);
+  int steps = 0;
+  for (; !(loss < 1e-6); ++steps) graph.set(w, w.value() - 1e-4 * backward(loss)[w]);
+  CHECK(steps == static_cast<int>(std::ceil(std::log(1e-3 / 3) / std::log(1 - 2e-4))));
+  CHECK(differentiate(loss, w).value() == near(2 * (w.value() - 3)));
 }
 
 TEST_CASE("the backward rules") {

@@ -3,9 +3,9 @@
 
 #include "core/push_macros.inc"
 
+#include "batch/batch.hpp"
+#include "batch/fit.hpp"
 #include "drivers/threads.hpp"
 #include "fluxion.hpp"
-#include "interop/simd/batch.hpp"
-#include "interop/simd/fit.hpp"
 
 #include "core/pop_macros.inc"

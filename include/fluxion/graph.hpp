@@ -4,10 +4,10 @@
 #include "core/push_macros.inc"
 
 #include "fluxion.hpp"
-#include "graph/checkpoints.hpp"
-#include "graph/emit.hpp"
-#include "graph/explain.hpp"
-#include "graph/pictures.hpp"
-#include "graph/sequence.hpp"
+#include "program/checkpoints.hpp"
+#include "program/emit.hpp"
+#include "program/explain.hpp"
+#include "program/pictures.hpp"
+#include "program/sequence.hpp"
 
 #include "core/pop_macros.inc"

@@ -34,6 +34,20 @@ template <class Exception, class... Parts>
 #endif
 }
 
+// Does the work, and says whether that threw. It is for a fast way whose slow one will throw again.
+template <class Work> FLUXION_CONDUIT bool throws(const Work& work) {
+#ifdef __cpp_exceptions
+  try {
+    work();
+  } catch (...) {
+    return true;
+  }
+#else
+  work();
+#endif
+  return false;
+}
+
 template <std::integral Index> FLUXION_INLINE constexpr std::size_t checked_direction(Index index, std::size_t count) {
   const auto direction = static_cast<std::size_t>(index);  // A negative index wraps to a huge one.
   if (direction >= count) {

@@ -13,9 +13,6 @@ namespace FLUXION_DETAIL {
 
 template <class X> inline constexpr bool is_number = false;
 
-// Whether a number type stands for the points of a batch. Its Algebra finds the slopes, from rules on plain numbers.
-template <class X> inline constexpr bool is_traced = false;
-
 template <class...> inline constexpr bool never = false;
 
 template <class T, class... Types>

@@ -151,4 +151,10 @@ concept Point = requires(const C& container) {
   requires Real<detail::Element<C>>;
 };
 
+namespace FLUXION_DETAIL {
+template <class C, class T>
+concept ContiguousOf =
+    Point<C> && std::same_as<Element<C>, T> && std::contiguous_iterator<decltype(first_of(std::declval<const C&>()))>;
+}
+
 }  // namespace fluxion

@@ -5,7 +5,7 @@
 #include <charconv>
 #include <sstream>
 
-#include "tape.hpp"
+#include "dag.hpp"
 
 namespace fluxion::FLUXION_DETAIL {
 
@@ -46,39 +46,34 @@ inline std::string shown(const std::string& name) {
   return word && !temporary ? name : detail::quoted(name);
 }
 
-template <class T> std::string operation_name(const Tape<T>& tape, const Step& step) {
-  static constexpr std::array names{"input",   "constant", "-",  "isnan", "isinf",  "isfinite", "isnormal",
-                                    "signbit", "!",        "+",  "-",     "*",      "/",        "<",
-                                    "<=",      "==",       "&&", "||",    "expect", "select"};
-  if (step.operation != Operation::call) return names[static_cast<std::size_t>(step.operation)];
-  return shown(tape.callees[step.b]->name);
+template <class T> std::string operation_name(const Dag<T>& dag, const Operation& node) {
+  static constexpr std::array names{"input",    "constant", "uniform", "-",  "store", "isnan", "isinf", "isfinite",
+                                    "isnormal", "signbit",  "!",       "+",  "-",     "*",     "/",     "<",
+                                    "<=",       "==",       "&&",      "||", "guard", "select"};
+  if (node.opcode != Opcode::call) return names[static_cast<std::size_t>(node.opcode)];
+  return shown(dag.callees[node.b]->name);
 }
 
-inline bool is_infix(Operation operation) { return operation >= Operation::add && operation < Operation::expect; }
+inline bool is_infix(Opcode opcode) { return opcode >= Opcode::add && opcode < Opcode::guard; }
 
-inline bool is_condition(Operation operation) {
-  return (operation > Operation::negate && operation < Operation::add) ||
-         (operation >= Operation::less && operation < Operation::select);
-}
-
-// A step applied to the texts of its operands.
+// An operation applied to the texts of its operands.
 template <class T>
-std::string applied(const Tape<T>& tape, const Step& step, const std::vector<std::string>& operands) {
-  const std::string name = operation_name(tape, step);
-  if (is_infix(step.operation)) return operands[0] + ' ' + name + ' ' + operands[1];
-  if (step.operation == Operation::negate || step.operation == Operation::negation) return name + operands[0];
+std::string applied(const Dag<T>& dag, const Operation& node, const std::vector<std::string>& operands) {
+  const std::string name = operation_name(dag, node);
+  if (is_infix(node.opcode)) return operands[0] + ' ' + name + ' ' + operands[1];
+  if (node.opcode == Opcode::negate || node.opcode == Opcode::negation) return name + operands[0];
   std::string text = name + '(';
   for (const std::string& operand : operands) text += (&operand == operands.data() ? "" : ", ") + operand;
-  if (step.operation == Operation::call && !tape.callees[step.b]->parameter.empty())
-    text += ", " + tape.callees[step.b]->parameter;
+  if (node.opcode == Opcode::call && !dag.callees[node.b]->parameter.empty())
+    text += ", " + dag.callees[node.b]->parameter;
   return text + ')';
 }
 
 // The same on the operands' values, as in sqrt(-1).
-template <class T, class S> std::string applied_to_values(const Tape<T>& tape, NodeId node, const S* values) {
+template <class T, class S> std::string applied_to_values(const Dag<T>& dag, NodeId node, const S* values) {
   std::vector<std::string> operands;
-  tape.each_operand(tape.steps[node], [&](NodeId operand) { operands.push_back(digits(primal(values[operand]))); });
-  return applied(tape, tape.steps[node], operands);
+  dag.each_operand(dag.nodes[node], [&](NodeId operand) { operands.push_back(digits(primal(values[operand]))); });
+  return applied(dag, dag.nodes[node], operands);
 }
 
 }  // namespace fluxion::FLUXION_DETAIL

@@ -1,8 +1,8 @@
-// How a node records. A user's operation is noted as written; a derivative's is simplified and shared.
+// How the tracing number records. A user's operation is noted as written; a symbol's goes through the simplifier.
 #pragma once
 
 #include "fluxion/numbers/selection.hpp"
-#include "node.hpp"
+#include "rule_callee.hpp"
 
 namespace fluxion {
 
@@ -10,14 +10,13 @@ namespace fluxion {
 template <class X> struct RecordedCondition {
   X truth;
 
-  operator bool() const { return truth.primal() != 0; }  // NOLINT(*-explicit-*): it stands for a bool.
-
-  RecordedCondition operator!() const { return {detail::Algebra<X>::test(detail::Operation::negation, truth, truth)}; }
+  operator bool() const { return truth.decided() != 0; }  // NOLINT(*-explicit-*): it stands for a bool.
+  RecordedCondition operator!() const { return {detail::Algebra<X>::noted(detail::Opcode::negation, truth)}; }
   friend RecordedCondition both(const RecordedCondition& a, const RecordedCondition& b) {
-    return {detail::Algebra<X>::test(detail::Operation::both, a.truth, b.truth)};
+    return {detail::Algebra<X>::noted(detail::Opcode::both, a.truth, b.truth)};
   }
   friend RecordedCondition either(const RecordedCondition& a, const RecordedCondition& b) {
-    return {detail::Algebra<X>::test(detail::Operation::either, a.truth, b.truth)};
+    return {detail::Algebra<X>::noted(detail::Opcode::either, a.truth, b.truth)};
   }
 };
 
@@ -27,133 +26,86 @@ auto choose(const RecordedCondition<X>& condition, const A& if_true, const B& if
   const auto first = [&] { return static_cast<Result>(detail::take(if_true)); };
   const auto second = [&] { return static_cast<Result>(detail::take(if_false)); };
   if constexpr (std::same_as<Result, X>) {
-    if (!condition.truth.is_constant())
-      return detail::Algebra<X>::listed(detail::Operation::select, 0, std::array{condition.truth, first(), second()});
+    if (!condition.truth.is_constant()) {
+      const X a = first();
+      const bool left_out = !Real<B> && detail::Algebra<X>::is_usual(condition.truth);
+      const X b = left_out ? X(std::numeric_limits<Scalar<X>>::quiet_NaN()) : second();
+      return detail::Algebra<X>::noted(detail::Opcode::select, condition.truth, a, b);
+    }
   }
   return condition ? first() : second();
 }
 
 namespace FLUXION_DETAIL {
 
-// The node that computes what the newest one does: an earlier one, if there is any.
-template <class T> [[gnu::noinline]] NodeId shared(Recording<T>& graph) {
-  auto& [steps, lists, callees] = graph.tape;
-  const auto key = [&](NodeId node) {
-    auto hash = static_cast<std::size_t>(steps[node].operation);
-    if (steps[node].operation == Operation::constant)
-      hash = std::hash<double>{}(static_cast<double>(graph.values[node]));
-    graph.tape.each_operand(steps[node], [&](NodeId operand) { hash = (hash + operand) * 0x9e3779b1U; });
-    return hash;
-  };
-  const auto same = [&](NodeId a, NodeId b) {
-    if (steps[a].operation != steps[b].operation) return false;
-    if (steps[a].operation == Operation::constant)
-      return graph.values[a] == graph.values[b] && SignBit::of(graph.values[a]) == SignBit::of(graph.values[b]);
-    return graph.tape.operands(a) == graph.tape.operands(b) &&
-           (steps[a].operation != Operation::call || steps[a].b == steps[b].b);
-  };
-  const auto newest = static_cast<NodeId>(steps.size() - 1);
-  for (NodeId& node = graph.shared_end; node <= newest; ++node) {
-    if (steps[node].operation == Operation::input) continue;
-    auto [other, end] = graph.shared.equal_range(key(node));
-    while (other != end && !same(other->second, node)) ++other;
-    if (other == end) {
-      graph.shared.emplace(key(node), node);
-    } else if (node == newest) {
-      steps.pop_back();
-      graph.values.pop_back();
-      graph.waiting.pop_back();
-      return other->second;
-    }
-  }
-  return newest;
-}
+template <class T, int Order> struct Algebra<Dual<T, 1, OnGraph<Order>>> {
+  using X = Dual<T, 1, OnGraph<Order>>;
+  using Handle = typename X::Handle;
+  static constexpr bool symbolic = Order == 0;
 
-template <class T, std::size_t N, class Tag> struct Algebra<Recorded<T, N, Tag>> {
-  using X = Recorded<T, N, Tag>;
-  static constexpr bool symbolic = std::same_as<Tag, Symbolic>;
-
-  static X negate(const X& a) {
-    if (a.is_constant()) return T(-a.value());
-    if (is_negation(a)) return X(*a.recording(), step_of(a).a);
-    return binary(Operation::negate, a, a);
-  }
-
-  static X add(const X& a, const X& b) {
-    if (a.is_constant() && b.is_constant()) return T(a.value() + b.value());
-    if (is(a, 0) || is(b, 0)) return is(a, 0) ? b : a;
-    if (is_negation(b)) return subtract(a, negate(b));
-    return arithmetic<Operation::add>(a, b);
-  }
-
-  static X subtract(const X& a, const X& b) {
-    if (a.is_constant() && b.is_constant()) return T(a.value() - b.value());
-    if (is(a, 0) || is(b, 0)) return is(a, 0) ? negate(b) : a;
-    return arithmetic<Operation::subtract>(a, b);
-  }
-
+  static X negate(const X& a) { return noted(Opcode::negate, a); }
+  static X add(const X& a, const X& b) { return arithmetic<Opcode::add, std::plus<T>>(a, b); }
+  static X subtract(const X& a, const X& b) { return arithmetic<Opcode::subtract, std::minus<T>>(a, b); }
+  static X divide(const X& a, const X& b) { return arithmetic<Opcode::divide, std::divides<T>>(a, b); }
   static X multiply(const X& a, const X& b) {
-    if (is(a, 0) || is(b, 0)) return 0;
-    if (a.is_constant() && b.is_constant()) return T(a.value() * b.value());
-    if (is(a, 1) || is(a, -1)) return is(a, 1) ? b : negate(b);
-    if (symbolic && b.is_constant()) return multiply(b, a);
-    return b.is_constant() ? arithmetic<Operation::multiply>(b, a) : arithmetic<Operation::multiply>(a, b);
+    const bool swap = b.at_.graph == nullptr;  // A constant is written first.
+    return arithmetic<Opcode::multiply, std::multiplies<T>>(swap ? b : a, swap ? a : b);
   }
 
-  static X divide(const X& a, const X& b) {
-    if (is(a, 0) || is(b, 1)) return a;
-    if (a.is_constant() && b.is_constant()) return T(a.value() / b.value());
-    return binary(Operation::divide, a, b);
-  }
-
-  template <class R, class... Args> static X apply(const R& rule, const Args&... args) {
+  template <class R, class... Args> [[gnu::noinline]] static X apply(const R& rule, const Args&... args) {
     const std::array operands{X(args)...};
-    Recording<T>* graph = graph_of(operands);
-    if (graph == nullptr) return chain(rule, X(args).value()...);
-    return listed(Operation::call, callee_for<T, R, std::same_as<Args, X>...>(graph->tape, rule), operands);
+    Recording<T>* const graph = graph_of(operands);
+    // A batch's code outlives the call, which a rule that points at the caller's data may not.
+    if constexpr (Order <= 0 || (PlainDataRule<R> && sizeof...(Args) <= most_arguments)) {
+      if (graph != nullptr) {
+        using Own = RuleCallee<T, R, Order <= 0 || is_built_in<R> ? any_order : Order, std::same_as<Args, X>...>;
+        const NodeId callee = graph->callee_for([&](const Callee<T>& other) { return Own::is_for(other, rule); },
+                                                [&] { return std::make_shared<Own>(rule); });
+        return noted({Opcode::call, 0, callee, sizeof...(Args)}, operands);
+      }
+    } else if (graph != nullptr) {
+      state::Tracing::abandon(Fallback::rule_with_state);
+    }
+    return chain(rule, X(args).value_...);
   }
 
-  template <class Question, class... Args>
-  static RecordedCondition<X> ask(Question /*question*/, const X& a, const Args&... b) {
-    return {test(operation_of<Question>(), a, nth<sizeof...(b)>(a, b...))};
+  template <class Question, class... Args> static RecordedCondition<X> ask(Question /*question*/, const Args&... args) {
+    return {noted(opcode_of<Question>(), args...)};
   }
 
-  static X test(Operation condition, const X& a, const X& b) {
-    if (a.is_constant() && b.is_constant()) return Tape<T>::holds(condition, a.value(), b.value()) ? 1 : 0;
-    return binary(condition, a, b);
+  template <std::same_as<X>... Args> static X noted(Opcode opcode, const Args&... args) {
+    return noted({opcode, 0}, std::array{args...});
   }
 
-  template <std::size_t Count>
-  static X listed(Operation operation, NodeId callee, const std::array<X, Count>& operands) {
-    Recording<T>& graph = *graph_of(operands);
-    std::array<NodeId, Count> ids{};
-    for (std::size_t i = 0; i < Count; ++i) ids[i] = place(operands[i], graph);
-    const auto start = static_cast<NodeId>(graph.tape.lists.size());
-    graph.tape.lists.insert(graph.tape.lists.end(), ids.begin(), ids.end());
-    return finished(graph, graph.push_operation({operation, start, callee}));
+  static bool is_usual(const X& condition) {
+    return symbolic && condition.at_.graph->simplifier->is_usual(condition.at_.id);
   }
 
-  // Whether x has no derivatives with the selections as they are now.
-  static bool is_constant_here(const X& x) { return x.is_constant() || !x.recording()->moves(x.id_in(*x.recording())); }
+  // Whether x has no derivatives, with the selections as they are now. Tangents may also cancel, which only the duals
+  // of each point of a batch can tell.
+  static bool is_constant_here(const X& x) {
+    const bool moves = !x.is_constant() && x.at_.graph->moves(x.at_.id);
+    if (Order > 0 && moves) state::Tracing::abandon(Fallback::tangent_read);
+    return !moves;
+  }
+  static bool is_zero_here(const X& x) {
+    return Order > 0 ? x == 0 && is_constant_here(x) : is_constant_here(x) && x == 0;
+  }
 
   // `implicit` takes this many steps, which a graph's derivatives are right to.
-  static constexpr int order = symbolic ? 0 : 6;
+  static constexpr int order = Order == any_order ? 6 : Order;
   static constexpr bool is_indefinite = true;
-  static constexpr std::size_t size = 0;
-
-  static T derivative(const X& /*x*/, std::size_t /*i*/) { return 0; }
+  static constexpr std::size_t size = Order > 0 ? 1 : 0;
+  static constexpr int degree(std::size_t /*i*/) { return 1; }
+  static T derivative([[maybe_unused]] const X& x, std::size_t /*i*/) {
+    if constexpr (Order > 0) return x.tangent();
+    return 0;
+  }
+  template <class Derivatives> static X assemble(const T& primal, const Derivatives& at) { return X(primal, at(0)); }
 
  private:
-  static bool is(const X& x, int constant) {
-    return symbolic && x.is_constant() && x.value() == static_cast<T>(constant);
-  }
-  static const Step& step_of(const X& x) { return x.recording()->tape.steps[x.id_in(*x.recording())]; }
-  static bool is_negation(const X& x) {
-    return symbolic && !x.is_constant() && step_of(x).operation == Operation::negate;
-  }
-
-  template <class Question> static consteval Operation operation_of() {
-    using enum Operation;
+  template <class Question> static consteval Opcode opcode_of() {
+    using enum Opcode;
     constexpr std::array matches{std::derived_from<Question, Less>, std::same_as<Question, LessOrEqual>,
                                  std::same_as<Question, Equal>,     std::same_as<Question, IsNan>,
                                  std::same_as<Question, IsInf>,     std::same_as<Question, IsFinite>,
@@ -163,27 +115,50 @@ template <class T, std::size_t N, class Tag> struct Algebra<Recorded<T, N, Tag>>
         std::ranges::find(matches, true) - matches.begin())];
   }
 
-  template <class Operands> static Recording<T>* graph_of(const Operands& operands) {
-    for (const X& operand : operands) {
-      if (!operand.is_constant()) return operand.recording();
+  static Recording<T>* graph_of(std::span<const X> operands) {
+    const auto node = std::ranges::find_if_not(operands, &X::is_constant);
+    return node == operands.end() ? nullptr : node->at_.graph;
+  }
+
+  template <Opcode Code, class Compute> static X arithmetic(const X& a, const X& b) {
+    if constexpr (!symbolic && std::floating_point<T>) {
+      const Handle at = noted_quickly<Code, Compute>(a.at_, a.value_, b.at_, b.value_);
+      return X(at, at.graph != nullptr ? at.graph->values[at.id] : Compute{}(a.value_, b.value_));
+    } else {
+      return noted(Code, a, b);
     }
-    return nullptr;
   }
 
-  static NodeId place(const X& x, Recording<T>& graph) {
-    const NodeId id = x.id_in(graph);
-    return symbolic && x.is_constant() ? shared(graph) : id;
+  // Most of a recording's time goes here. All is passed in registers, and the usual cases have a short way.
+  template <Opcode Code, class Compute> [[gnu::noinline, gnu::flatten]] static Handle noted_quickly(Handle a, T x, Handle b, T y) {
+    const Handle at = a.graph == nullptr ? b : a;
+    if (!state::Tracing::is_innermost(at.serial) || (b.serial != at.serial && b.graph != nullptr)) [[unlikely]]
+      return noted_slowly(Code, a, x, b, y);
+    const NodeId first = a.graph == nullptr ? at.graph->constant(x) : a.id;
+    const NodeId second = b.graph == nullptr ? at.graph->constant(y) : b.id;
+    return {at.graph, at.graph->push({Code, first, second}, Compute{}(x, y)), at.serial};
   }
 
-  static X finished(Recording<T>& graph, NodeId id) { return X(graph, symbolic ? shared(graph) : id); }
-
-  template <Operation Which> [[gnu::noinline, gnu::flatten]] static X arithmetic(const X& a, const X& b) {
-    return binary(Which, a, b);
+  [[gnu::noinline]] static Handle noted_slowly(Opcode opcode, Handle a, T x, Handle b, T y) {
+    return a.graph == nullptr && b.graph == nullptr ? a : noted(opcode, X(a, x), X(b, y)).at_;
   }
 
-  static X binary(Operation operation, const X& a, const X& b) {
-    Recording<T>& graph = *(a.is_constant() ? b : a).recording();
-    return finished(graph, graph.push_operation({operation, place(a, graph), place(b, graph)}));
+  [[gnu::noinline]] static X noted(Operation node, std::span<const X> operands) {
+    Recording<T>* const graph = graph_of(operands);
+    if (graph == nullptr) {
+      const std::array<T, 2> values{operands.front().value_, operands.back().value_};
+      return Dag<T>().evaluate({node.opcode, 0, 1}, values.data());
+    }
+    OperandList ids;
+    if constexpr (symbolic) {
+      Simplifier<T>& simplifier = *graph->simplifier;
+      for (const X& operand : operands) ids.push_back(simplifier.node(operand));
+      return simplifier.symbol(node.opcode == Opcode::call ? simplifier.applied(node.b, ids)
+                                                           : simplifier.operation(node.opcode, ids));
+    } else {
+      for (const X& operand : operands) ids.push_back(operand.id_in(*graph));
+      return X(*graph, graph->add(graph->with_operands(node, ids)));
+    }
   }
 };
 

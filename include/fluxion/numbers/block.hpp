@@ -99,7 +99,6 @@ template <class T, bool Folds> struct Block<T, 1, Folds> {
 // Clang settles __builtin_constant_p too late to gain by it.
 template <class T, std::size_t W, bool Folds>
 FLUXION_INLINE constexpr bool known_zero([[maybe_unused]] const Block<T, W, Folds>& block) {
-  if constexpr (is_traced<T>) return block.values.is_absent();
 #if FLUXION_SIMD && defined(__OPTIMIZE__) && !defined(__clang__)
   if constexpr (Folds && SimdElement<T>) {
     if (FLUXION_IS_CONSTANT_EVALUATED()) return false;

@@ -26,7 +26,7 @@ template <class T, std::size_t N, class Tag> struct DualAlgebra {
 
   // In hardware one test of a slope is cheaper than a test of each tangent. In other types a product costs so much
   // more than a test that skipping each zero is the faster way as well as the safe one.
-  static constexpr bool tests_slope = std::floating_point<T> || is_traced<T>;
+  static constexpr bool tests_slope = std::floating_point<T>;
 
   FLUXION_INLINE static constexpr X negate(const X& a) { return X(-a.tangents_, -a.primal_); }
 
@@ -121,12 +121,6 @@ template <class T, std::size_t N, class Tag> struct DualAlgebra {
     return x;
   }
 
-  template <class Condition>
-    requires requires(Condition condition, Tangents t) { Tangents::blend(condition, t, t); }
-  FLUXION_INLINE static X blend(const Condition& condition, const X& a, const X& b) {
-    return X(Tangents::blend(condition, a.tangents_, b.tangents_), Algebra<T>::blend(condition, a.primal_, b.primal_));
-  }
-
   FLUXION_INLINE static constexpr X on_primal(const X& x, const T& primal) { return X(x.tangents_.copy(), primal); }
   FLUXION_INLINE static constexpr X copy(const X& x) { return on_primal(x, x.primal_); }
   FLUXION_INLINE static constexpr const Tangents& tangents(const X& x) { return x.tangents_; }
@@ -178,7 +172,7 @@ template <class T, std::size_t N, class Tag> struct DualAlgebra {
     if constexpr (!moves<X, Arg, I, R, T, Primals...>()) {
       return Flat{};
     } else {
-      if constexpr (MayHavePoles<R> && !is_traced<T>) {
+      if constexpr (MayHavePoles<R>) {
         if (arg.tangents_.is_zero()) [[unlikely]] {
           if (is_at_pole(rule, v, primals...)) note<X, Notes::hidden_pole>();
           return arg.tangents_.copy();

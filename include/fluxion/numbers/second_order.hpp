@@ -181,7 +181,7 @@ template <class T, std::size_t N, class Tag> struct SecondOrderAlgebra {
     if constexpr (!moves<X, Arg, I, R, First, Firsts...>()) {
       return Flat{};
     } else {
-      if constexpr (MayHavePoles<R> && !is_traced<T>) {
+      if constexpr (MayHavePoles<R>) {
         if (gradient(arg.first_).is_zero() && arg.hessian_.is_zero()) [[unlikely]]
           return Entries::zero();
       }

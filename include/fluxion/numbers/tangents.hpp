@@ -90,16 +90,6 @@ class Tangents {
     return map([&](const Part& x, const Part& y) FLUXION_INLINE_LAMBDA { return (x - y * s) * t; }, a, b);
   }
 
-  template <class Condition>
-    requires requires(Condition condition, T t) { Algebra<T>::blend(condition, t, t); }
-  FLUXION_INLINE static Tangents blend(const Condition& condition, const Tangents& a, const Tangents& b) {
-    return map(
-        [&](const Part& x, const Part& y) FLUXION_INLINE_LAMBDA {
-          return known_zero(x) && known_zero(y) ? x : Part{Algebra<T>::blend(condition, x.values, y.values)};
-        },
-        a, b);
-  }
-
   // For a factor that is known to be finite.
   template <Real S> FLUXION_INLINE constexpr Tangents times_finite(const S& factor) const {
     return map([&](const Part& x) FLUXION_INLINE_LAMBDA { return x * factor; }, *this);

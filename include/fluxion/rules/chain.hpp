@@ -81,9 +81,7 @@ concept StatesCurvature = requires(const R& rule, const T& t, const Repeat<T, Ar
 // The slope in argument I as a T, or Flat. Each argument is a T or a constant of T.
 template <std::size_t I, class R, class T, class... Args>
 FLUXION_INLINE constexpr auto slope(const R& rule, const T& value, const Args&... args) {
-  if constexpr (is_traced<T>) {
-    return Algebra<T>::template slope<I>(rule, value, args...);
-  } else if constexpr (Number<T> && !Undifferentiated<T> && StatesCurvature<R, I, T, Args...>) {
+  if constexpr (Number<T> && !Undifferentiated<T> && StatesCurvature<R, I, T, Args...>) {
     const Unnoted<T> unnoted;
     return chain(SlopeRule<R, I, sizeof...(Args)>{rule}, args..., value);
   } else if constexpr (std::same_as<decltype(stated_slope<I>(rule, as<T>(args)..., value)), Flat>) {
@@ -108,9 +106,7 @@ FLUXION_INLINE constexpr const auto& nth(const First& first, const Rest&... rest
 
 // Whether argument I is an X, and the rule is not flat in it.
 template <class X, class Arg, std::size_t I, class R, class T, class... Args> consteval bool moves() {
-  if constexpr (is_traced<T>) {
-    return moves<X, Arg, I, R, Scalar<T>, Args...>();
-  } else if constexpr (std::same_as<Arg, X>) {
+  if constexpr (std::same_as<Arg, X>) {
     return !std::same_as<decltype(stated_slope<I>(std::declval<const R&>(), std::declval<const Repeat<T, Args>&>()...,
                                                   std::declval<const T&>())),
                          Flat>;

@@ -74,7 +74,7 @@ template <class... X>
   requires detail::OneReal<X...>
 FLUXION_INLINE constexpr auto is_zero(const X&... x) {
   if constexpr (detail::DecidesIfConstant<X...>) {
-    return detail::Algebra<Common<X...>>::is_constant_here(x...) && ((x == 0) && ...);
+    return detail::Algebra<Common<X...>>::is_zero_here(x...);
   } else {
     return detail::every_part_is_zero(x...);
   }

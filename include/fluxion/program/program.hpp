@@ -1,0 +1,268 @@
+// A recorded function that can be replayed at other points.
+#pragma once
+
+#include "fluxion/drivers/hessian.hpp"
+#include "tiers.hpp"
+#include "trace.hpp"
+
+namespace fluxion {
+
+/// A recorded function. Several threads may replay it at once. Where it does not hold, it throws BranchChanged.
+template <Plain T> class Program {
+  template <class P, std::size_t Extent = detail::Kind<P>::extent>
+  using VectorFor = typename detail::Kind<P>::Results::template Vector<T, Extent>;
+  template <class P, std::size_t Rows>
+  using MatrixFor = typename detail::Kind<P>::Results::template Matrix<T, Rows, detail::Kind<P>::extent>;
+
+ public:
+  Program(detail::Function<T> f, std::vector<T> parameters)
+      : tiers_(std::make_shared<const detail::Tiers<T>>(std::move(f))), parameters_(std::move(parameters)) {}
+
+  /// From the nodes of a graph.
+  Program(const std::vector<Node<T>>& inputs, const std::vector<Node<T>>& outputs) {
+    if (inputs.empty()) detail::fail<std::invalid_argument>("a program needs an input to find its graph by");
+    detail::Recording<T>& graph = detail::graph_of(inputs[0]);
+    std::array<std::vector<detail::NodeId>, 2> ids;
+    for (const Node<T>& input : inputs) ids[0].push_back(input.id_in(graph));
+    for (const Node<T>& output : outputs) ids[1].push_back(output.id_in(graph));
+    const detail::Flags needed = graph.needed_for(ids[1]);
+    const auto tiers =
+        std::make_shared<detail::Tiers<T>>(detail::prune(graph, needed, ids[0], ids[1], 1, graph.values.data()));
+    tiers->names = graph.checked_names(needed, ids[0]);
+    tiers_ = tiers;
+  }
+
+  [[nodiscard]] std::size_t inputs() const { return tiers_->recorded.inputs; }
+  [[nodiscard]] std::size_t outputs() const { return tiers_->recorded.outputs.size(); }
+  [[nodiscard]] std::span<const T> parameters() const { return parameters_; }
+  [[nodiscard]] const detail::Tiers<T>& tiers() const { return *tiers_; }
+
+  /// The same program at other parameters. It shares the recording, and copies only those.
+  template <Point Q> [[nodiscard]] Program with(const Q& p) const {
+    if (detail::length(p) != parameters_.size())
+      detail::fail<std::invalid_argument>("the program has ", parameters_.size(), " parameters, not ",
+                                          detail::length(p));
+    Program other = *this;
+    for (std::size_t k = 0; k < parameters_.size(); ++k) other.parameters_[k] = static_cast<T>(detail::at(p, k));
+    return other;
+  }
+
+  /// The outputs alone.
+  template <Point P> [[nodiscard]] auto value(const P& x) const {
+    check_inputs(x);
+    VectorFor<P, dynamic> all;
+    detail::resize(all, outputs());
+    at_point(x, {all.data()}, 0, false, [&](std::span<const T> point) { copy_outputs(replay(point), all.data()); });
+    return all;
+  }
+
+  template <Point P> [[nodiscard]] auto gradient(const P& x) const {
+    GradientResult<T, VectorFor<P>> result;
+    gradient(x, result);
+    return result;
+  }
+  template <Point P, class V> GradientResult<T, V>& gradient(const P& x, GradientResult<T, V>& earlier) const {
+    check_outputs(1);
+    check_inputs(x);
+    detail::resize(earlier.gradient, inputs());
+    at_point(x, {&earlier.value, earlier.gradient.data()}, 1, false,
+             [&](std::span<const T> point) { find_jacobian(point, &earlier.value, {earlier.gradient.data(), 0, 1}); });
+    return earlier;
+  }
+
+  template <Point P> [[nodiscard]] auto jacobian(const P& x) const {
+    JacobianResult<VectorFor<P, dynamic>, MatrixFor<P, dynamic>> result;
+    jacobian(x, result);
+    return result;
+  }
+
+  template <Point P, class V, class M> JacobianResult<V, M>& jacobian(const P& x, JacobianResult<V, M>& earlier) const {
+    detail::check_dense_size("Jacobian", outputs(), inputs(), "vjp");
+    check_inputs(x);
+    if constexpr (std::same_as<P, V>) {
+      if (&x == &earlier.value && inputs() != outputs()) return jacobian(P(x), earlier);  // It is about to be resized.
+    }
+    detail::resize(earlier.value, outputs());
+    detail::resize(earlier.jacobian, outputs(), inputs());
+    at_point(x, {earlier.value.data(), earlier.jacobian.data()}, 1, !M::IsRowMajor, [&](std::span<const T> point) {
+      find_jacobian(point, earlier.value.data(), detail::strided(earlier.jacobian));
+    });
+    return earlier;
+  }
+
+  /// The outputs, and as `derivative` the row vector w times the Jacobian.
+  template <Point P, Point W> [[nodiscard]] auto vjp(const P& x, const W& w) const {
+    check_outputs(detail::length(w));
+    check_inputs(x);
+    auto run = replay(x);
+    DerivativeResult<VectorFor<P, dynamic>> result;
+    detail::resize(result.value, outputs());
+    copy_outputs(run, result.value.data());
+    detail::resize(result.derivative, inputs());
+    state::latest_fallback = run.pull_back(
+        0, outputs(), [&](std::size_t i) { return static_cast<T>(detail::at(w, i)); },
+        [&](std::size_t j, const T& slope) { result.derivative.data()[j] = slope; });
+    return result;
+  }
+
+  /// The Hessian times v, by a backward sweep on duals.
+  template <Point P, Point V> [[nodiscard]] auto hvp(const P& x, const V& v) const {
+    check_outputs(1);
+    check_inputs(x);
+    detail::check_direction_size(detail::length(x), detail::length(v));
+    auto run = replay_along(x, [&](std::size_t j) { return detail::at(v, j); });
+    HvpResult<T, VectorFor<P>> result{run.output(0).primal(), {}, {}};
+    detail::resize(result.gradient, inputs());
+    detail::resize(result.product, inputs());
+    state::latest_fallback = run.pull_back(0, 1, one, [&](std::size_t j, const Dual<T>& slope) {
+      result.gradient.data()[j] = slope.primal();
+      result.product.data()[j] = slope.tangent();
+    });
+    return result;
+  }
+
+  template <Point P> [[nodiscard]] auto hessian(const P& x) const {
+    HessianResult<T, VectorFor<P>, MatrixFor<P, detail::Kind<P>::extent>> result;
+    hessian(x, result);
+    return result;
+  }
+
+  template <Point P, class V, class M>
+  HessianResult<T, V, M>& hessian(const P& x, HessianResult<T, V, M>& earlier) const {
+    check_outputs(1);
+    check_inputs(x);
+    detail::check_dense_size("Hessian", inputs(), inputs(), "hvp");
+    detail::resize(earlier.gradient, inputs());
+    detail::resize(earlier.hessian, inputs(), inputs());
+    at_point(x, {&earlier.value, earlier.gradient.data(), earlier.hessian.data()}, 2, false,
+             [&](std::span<const T> point) {
+               find_jacobian(point, &earlier.value, {earlier.gradient.data(), 0, 1});
+               find_hessian(point, detail::strided(earlier.hessian));
+             });
+    return earlier;
+  }
+
+ private:
+  static constexpr auto one = [](std::size_t /*output*/) { return 1; };
+  static auto unit(std::size_t j) {
+    return [j](std::size_t k) { return k == j ? 1 : 0; };
+  }
+
+  static void note(Fallback reason) {
+    if (reason != Fallback::none) state::latest_fallback = reason;
+  }
+
+  // Runs machine code into `results` if it can, and else calls `interpret` with the point.
+  template <class P, class Interpret>
+  FLUXION_CONDUIT void at_point(const P& x, const std::array<T*, 3>& results, int order, bool by_columns,
+                                const Interpret& interpret) const {
+    const auto run = [&](const T* point) FLUXION_CONDUIT_LAMBDA {
+      state::latest_fallback = Fallback::none;
+      if constexpr (FLUXION_XBYAK && detail::SimdElement<T>) {
+        const detail::PointKernel<T>* const kernel = tiers_->compiled(order, by_columns);
+        if (kernel != nullptr && kernel->run(point, parameters_.data(), results)) return;
+      }
+      interpret({point, inputs()});
+    };
+    if constexpr (detail::ContiguousOf<P, T>) {
+      const T* const point = std::to_address(detail::first_of(x));
+      const auto overlaps = [&](const T* result, std::size_t size) {
+        return std::less()(point, result + size) && std::less()(result, point + inputs());
+      };
+      if (!overlaps(results[0], outputs()) && (order == 0 || !overlaps(results[1], outputs() * inputs())) &&
+          (order < 2 || !overlaps(results[2], inputs() * inputs())))
+        return run(point);
+    }
+    const detail::Kept<std::vector<T>, Program> copy;
+    copy->clear();
+    for (std::size_t j = 0; j < inputs(); ++j) copy->push_back(static_cast<T>(detail::at(x, j)));
+    run(copy->data());
+  }
+
+  // One backward sweep for each output, or one forward sweep for each input if those are far fewer.
+  [[gnu::noinline]] void find_jacobian(std::span<const T> x, T* values, detail::Strided<T> entries) const {
+    const bool forward = 2 * inputs() < outputs();
+    auto run = replay(x, forward ? 1 : outputs());
+    copy_outputs(run, values);
+    for (std::size_t j = 0; forward && j < inputs(); ++j) {
+      const auto along = replay_along(x, unit(j));
+      for (std::size_t i = 0; i < outputs(); ++i) entries(i, j) = along.output(i).tangent();
+    }
+    for (std::size_t i = 0; !forward && i < outputs(); ++i)
+      note(run.pull_back(i, i + 1, one, [&](std::size_t j, const T& slope) { entries(i, j) = slope; }));
+  }
+
+  // A backward sweep on duals for each input. Each entry is stored twice, so that the Hessian is exactly symmetric.
+  [[gnu::noinline]] void find_hessian(std::span<const T> x, detail::Strided<T> entries) const {
+    for (std::size_t j = 0; j < inputs(); ++j) {
+      note(replay_along(x, unit(j)).pull_back(0, 1, one, [&](std::size_t i, const Dual<T>& slope) {
+        if (i >= j) entries(i, j) = entries(j, i) = slope.tangent();
+      }));
+    }
+  }
+
+  template <class P> detail::Replay<T, T> replay(const P& x, std::size_t sweeps = 1) const {
+    return {tiers_->interpreted(sweeps), parameters_, [&](std::size_t i) { return static_cast<T>(detail::at(x, i)); }};
+  }
+
+  template <class P, class Direction> detail::Replay<T, Dual<T>> replay_along(const P& x, const Direction& v) const {
+    return {tiers_->interpreted(), parameters_, [&](std::size_t i) { return Dual<T>(detail::at(x, i), v(i)); }};
+  }
+
+  void copy_outputs(const detail::Replay<T, T>& run, T* values) const {
+    for (std::size_t i = 0; i < outputs(); ++i) values[i] = run.output(i);
+  }
+
+  template <class P> FLUXION_CONDUIT void check_inputs(const P& x) const {
+    static_assert(Plain<detail::Element<P>>, "fluxion: a program is replayed at a point of plain numbers");
+    if (detail::length(x) != inputs())
+      detail::fail<std::invalid_argument>("the program has ", inputs(), " inputs but the point has ",
+                                          detail::length(x));
+  }
+
+  void check_outputs(std::size_t expected) const {
+    if (outputs() != expected)
+      detail::fail<std::invalid_argument>("the program has ", outputs(), " outputs, where this call needs ", expected);
+  }
+
+  std::shared_ptr<const detail::Tiers<T>> tiers_;
+  std::vector<T> parameters_;
+};
+
+namespace FLUXION_DETAIL {
+
+// Records f(x), which makes this many more input nodes for its parameters.
+template <class T, class F, class P>
+Program<T> recorded(Recording<T>& graph, F& f, const P& x, std::size_t parameters) {
+  trace(graph, f, x);
+  graph.parameters = parameters;
+  const T* const first = graph.values.data() + graph.inputs;
+  Program<T> program(graph, {first, first + parameters});
+  graph.clear();
+  return program;
+}
+
+}  // namespace FLUXION_DETAIL
+
+/// Runs f once at x. What it captured is recorded as constants, and what it decided as conditions.
+template <class F, Point P> [[nodiscard]] auto record(F&& f, const P& x) {
+  const detail::Kept<detail::Recording<Common<detail::Element<P>>>> graph;
+  return detail::recorded(*graph, f, x, 0);
+}
+
+/// Runs f(x, p) once. The parameters p are not differentiated, and `Program::with` replaces them.
+template <class F, Point P, Point Q> [[nodiscard]] auto record(F&& f, const P& x, const Q& p) {
+  using T = Common<detail::Element<P>>;
+  const detail::Kept<detail::Recording<T>> graph;
+  const auto bound = [&](const auto& point) {
+    return detail::with_nodes(*graph, p, [&](const auto& parameters) {
+      const auto output = f(point, detail::Kind<Q>::argument(parameters));
+      // An expression of Eigen's must be evaluated while the parameters exist.
+      const auto& all = detail::Kind<std::remove_const_t<decltype(output)>>::evaluated(output);
+      return std::vector<Node<T>>(std::begin(all), std::end(all));
+    });
+  };
+  return detail::recorded(*graph, bound, x, detail::length(p));
+}
+
+}  // namespace fluxion
