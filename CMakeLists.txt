@@ -1,5 +1,5 @@
 # For FetchContent and add_subdirectory. The project itself is built with meson.
-cmake_minimum_required(VERSION 3.14)
+cmake_minimum_required(VERSION 4.4)
 project(fluxion LANGUAGES NONE)
 add_library(fluxion INTERFACE)
 add_library(fluxion::fluxion ALIAS fluxion)

@@ -4,7 +4,7 @@ project(
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>=1.0',
-  default_options: ['cpp_std=gnu++20', 'buildtype=plain', 'optimization=2', 'warning_level=3'],
+  default_options: ['buildtype=plain', 'optimization=2', 'warning_level=3'],
 )
 
 fluxion_dep = declare_dependency(include_directories: 'include')
@@ -20,6 +20,11 @@ subdir('.packaging')
 # Meson builds every test before it installs. So tests are opt-in, and nothing else below is built by default.
 cpp = meson.get_compiler('cpp')
 python = find_program('python3')
+assert(cpp.version().version_compare(cpp.get_id() == 'gcc' ? '>=16' : '>=22'), 'fluxion is built with GCC 16, Clang 22 or later')
+
+# The option cpp_std of meson 1.0 stops at C++20.
+standard = '-std=gnu++23'
+add_project_arguments(standard, language: 'cpp')
 
 # A target whose library is missing is left out.
 boost_dep = dependency('boost', version: '>=1.74', include_type: 'system', required: get_option('boost'), disabler: true)
@@ -27,7 +32,7 @@ eigen_dep = dependency('eigen3', version: '>=3.4', include_type: 'system', requi
 xsimd_dep = dependency('xsimd', version: '>=8', include_type: 'system', required: get_option('xsimd'), disabler: true)
 mpfr_dep = dependency('mpfr', required: get_option('mpfr'), disabler: true)
 
-# dependency('openmp') of meson 1.0 rejects Clang 19, whose OpenMP is newer than any it knows.
+# dependency('openmp') of meson 1.0 rejects an OpenMP that is newer than any it knows.
 openmp_dep = declare_dependency(compile_args: '-fopenmp', link_args: '-fopenmp')
 if not cpp.has_header('omp.h', args: '-fopenmp', required: get_option('xsimd'))
   openmp_dep = disabler()

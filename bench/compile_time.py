@@ -22,7 +22,7 @@ PROGRAMS = {"nested Runge-Kutta steps, a gradient": "nested_steps", "an element 
 
 def seconds(source: str) -> float:
     eigen = subprocess.check_output(["pkg-config", "--cflags", "eigen3"], text=True).split()
-    command = [os.environ.get("CXX", "g++"), "-std=c++20", "-O2", f"-I{BENCH}", f"-I{BENCH.parent}/include", *eigen]
+    command = [os.environ.get("CXX", "g++"), "-std=c++23", "-O2", f"-I{BENCH}", f"-I{BENCH.parent}/include", *eigen]
     start = time.perf_counter()
     subprocess.run([*command, "-c", "-xc++", "-", "-o", os.devnull], input=source, text=True, check=True)
     return time.perf_counter() - start

@@ -58,7 +58,7 @@ endforeach
 
 subdir('builds')
 
-compile = [cpp.cmd_array(), '-std=gnu++20', '-I' + meson.project_source_root() / 'include']
+compile = [cpp.cmd_array(), standard, '-I' + meson.project_source_root() / 'include']
 
 if not is_disabler(eigen_dep)
   compile += '-I' + eigen_dep.get_variable('prefix') / 'include/eigen3'

@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.19)
+cmake_minimum_required(VERSION 4.4)
 project(consumer CXX)
 
 if(DEFINED FLUXION_GIT)

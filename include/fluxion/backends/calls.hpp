@@ -30,16 +30,20 @@ template <class T> struct CallGroup {
         spread.fill(*first);
         return std::as_const(spread).data();
       };
-      group->vector.apply(group->vector, row(group->argument(k, 0)), row(group->argument(k, group->callee->arity - 1U)), out, run_length);
+      group->vector.apply(group->vector, row(group->argument(k, 0)), row(group->argument(k, group->callee->arity - 1U)),
+                          out, run_length);
     }
   }
 
   static void at_point(const CallGroup* group, Frame<T>* frame) noexcept {
-    for (std::size_t k = 0; k < group->size(); ++k) frame->memory[group->result(k).row] = group->scalar(k, *frame, 1, 0);
+    for (std::size_t k = 0; k < group->size(); ++k)
+      frame->memory[group->result(k).row] = group->scalar(k, *frame, 1, 0);
   }
 
   [[nodiscard]] std::size_t size() const { return calls.size(); }
-  [[nodiscard]] Location argument(std::size_t call, std::size_t k) const { return locations[call * (callee->arity + 1U) + k]; }
+  [[nodiscard]] Location argument(std::size_t call, std::size_t k) const {
+    return locations[call * (callee->arity + 1U) + k];
+  }
   [[nodiscard]] Location result(std::size_t call) const { return argument(call, callee->arity); }
 
  private:
@@ -72,7 +76,9 @@ template <class T> std::vector<Stage<T>> find_stages(const Dag<T>& body, std::si
     if (is_leaf(node.opcode)) continue;
     const bool calls = leaves_kernel(body, node);
     bool waits = false;
-    body.each_operand(node, [&](NodeId operand) { waits = waits || (operand >= stages.back().end && !is_leaf(body.nodes[operand].opcode)); });
+    body.each_operand(node, [&](NodeId operand) {
+      waits = waits || (operand >= stages.back().end && !is_leaf(body.nodes[operand].opcode));
+    });
     if (!groups.empty() && (!calls || waits)) {
       stages.push_back({i, i, {}});
       groups.clear();
@@ -85,13 +91,19 @@ template <class T> std::vector<Stage<T>> find_stages(const Dag<T>& body, std::si
     const Callee<T>& callee = body.callee(node);
     const auto [entry, is_new] = groups.try_emplace({node.b, node.exact}, stage.calls.size());
     const bool vectorized = callee.may_be_vectorized() && !node.exact;
-    if (is_new) stage.calls.push_back({&callee, vectorized ? vector_function<T>(callee.name, callee.arity, vector_bytes) : VectorFunction<T>{}, {}, {}});
+    if (is_new)
+      stage.calls.push_back(
+          {&callee,
+           vectorized ? vector_function<T>(callee.name, callee.arity, vector_bytes) : VectorFunction<T>{},
+           {},
+           {}});
     stage.calls[entry->second].calls.push_back(i);
   }
   return stages;
 }
 
-template <class T> void locate_calls(const Dag<T>& body, std::span<const Location> locations, std::vector<Stage<T>>& stages) {
+template <class T>
+void locate_calls(const Dag<T>& body, std::span<const Location> locations, std::vector<Stage<T>>& stages) {
   for (Stage<T>& stage : stages) {
     for (CallGroup<T>& group : stage.calls) {
       for (const NodeId call : group.calls) {

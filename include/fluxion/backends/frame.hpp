@@ -31,7 +31,8 @@ template <class T> struct Frame {
 // again once its last reader is done, the latest freed first, since that one is in the cache. Returns the number of
 // rows, of which some may be taken already.
 template <class T>
-NodeId assign_locations(const Dag<T>& body, std::size_t inputs, const Flags& kept, std::vector<Location>& locations, NodeId rows = 0) {
+NodeId assign_locations(const Dag<T>& body, std::size_t inputs, const Flags& kept, std::vector<Location>& locations,
+                        NodeId rows = 0) {
   std::vector<NodeId> reads(body.size());
   for (const Operation& node : body.nodes) body.each_operand(node, [&](NodeId operand) { ++reads[operand]; });
   locations.resize(body.size());
@@ -46,7 +47,8 @@ NodeId assign_locations(const Dag<T>& body, std::size_t inputs, const Flags& kep
                                      : Location{Location::parameters, node.a - static_cast<NodeId>(inputs)};
     if (is_leaf(node.opcode)) continue;
     body.each_operand(node, [&](NodeId operand) {
-      if (--reads[operand] == 0 && kept[operand] && !is_leaf(body.nodes[operand].opcode) && locations[operand].row >= taken)
+      if (--reads[operand] == 0 && kept[operand] && !is_leaf(body.nodes[operand].opcode) &&
+          locations[operand].row >= taken)
         freed.push_back(locations[operand].row);
     });
     // The calls between two stages are made in any order, so they cannot take over each other's rows.

@@ -96,7 +96,8 @@ template <class T> class Kernel {
     using Generator = x86::Generator<T>;
     const Dag<T>& body = schedule.body;
     stages = find_stages(body, job.target.vector_bytes);
-    const auto assembler = std::make_shared<x86::Assembler<T>>(Generator::most_bytes(body), job.target.code, job.in_lanes);
+    const auto assembler =
+        std::make_shared<x86::Assembler<T>>(Generator::most_bytes(body), job.target.code, job.in_lanes);
     memory = Generator(*assembler, body, f.inputs, stages).write() / sizeof(T);
     if (!assembler->seal()) return;
     owner_ = assembler;

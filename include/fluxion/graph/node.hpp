@@ -29,7 +29,8 @@ template <Real T, int Order> class Dual<T, 1, OnGraph<Order>> {
   template <detail::ConvertsTo<T> U>
   Dual(const U& value) : value_(static_cast<T>(value)) {}  // NOLINT(*-explicit-*): as any Dual.
 
-  Dual(detail::Recording<T>& recording, detail::NodeId id) : Dual(Handle{&recording, id, recording.serial}, recording.values[id]) {}
+  Dual(detail::Recording<T>& recording, detail::NodeId id)
+      : Dual(Handle{&recording, id, recording.serial}, recording.values[id]) {}
 
   [[nodiscard]] bool is_constant() const {
     return at_.graph == nullptr || (at_.serial != 0 && !state::Tracing::is_under_way(at_.serial));

@@ -130,7 +130,8 @@ template <class T, int Order> struct Algebra<Dual<T, 1, OnGraph<Order>>> {
   }
 
   // Most of a recording's time goes here. All is passed in registers, and the usual cases have a short way.
-  template <Opcode Code, class Compute> [[gnu::noinline, gnu::flatten]] static Handle noted_quickly(Handle a, T x, Handle b, T y) {
+  template <Opcode Code, class Compute>
+  [[gnu::noinline, gnu::flatten]] static Handle noted_quickly(Handle a, T x, Handle b, T y) {
     const Handle at = a.graph == nullptr ? b : a;
     if (!state::Tracing::is_innermost(at.serial) || (b.serial != at.serial && b.graph != nullptr)) [[unlikely]]
       return noted_slowly(Code, a, x, b, y);

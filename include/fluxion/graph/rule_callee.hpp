@@ -69,8 +69,10 @@ template <class T, class R, int Order, bool... Varies> class RuleCallee final : 
     this->is_small_power = std::same_as<R, SmallPower>;
     if constexpr (requires { std::to_string(rule.derivative); })
       this->parameter = rule.derivative == 0 ? "" : "derivative " + std::to_string(rule.derivative);
-    if constexpr (Standard<R> && SimdElement<T> && sizeof...(Varies) == 1) this->direct = [](T x, T /*y*/) { return R::value(x); };
-    if constexpr (Standard<R> && SimdElement<T> && sizeof...(Varies) == 2) this->direct = [](T x, T y) { return R::value(x, y); };
+    if constexpr (Standard<R> && SimdElement<T> && sizeof...(Varies) == 1)
+      this->direct = [](T x, T /*y*/) { return R::value(x); };
+    if constexpr (Standard<R> && SimdElement<T> && sizeof...(Varies) == 2)
+      this->direct = [](T x, T y) { return R::value(x, y); };
     each_slope([&](auto wrt) { this->moving |= 1U << index(wrt); });
   }
 

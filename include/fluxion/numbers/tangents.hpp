@@ -18,8 +18,8 @@ template <class T, std::size_t N, std::size_t Unit = padding<T, N>, std::size_t 
           std::size_t MostFolded = MostUnrolled>
 class Tangents {
  public:
-  static constexpr std::size_t width = FLUXION_SIMD && Unit > 1 ? Unit / (Unit * sizeof(T) > register_bytes ? 2 : 1)
-                                                                : 1;
+  static constexpr std::size_t width =
+      FLUXION_SIMD && Unit > 1 ? Unit / (Unit * sizeof(T) > register_bytes ? 2 : 1) : 1;
   static constexpr std::size_t count = (N + Unit - 1) / Unit * Unit / width;
 
   // Blocks stay in registers only when each is named by a constant index.

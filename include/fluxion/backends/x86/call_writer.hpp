@@ -53,7 +53,8 @@ template <class T> class CallWriter {
       const auto [group, index] = direct[k];
       const auto [base, row, name] = key(direct[k]);
       code.load(code.vector(0), at({base, row}));
-      if (name == "cos" && k + 1 < direct.size() && key(direct[k + 1]) == std::tuple(base, row, std::string_view("sin"))) {
+      if (name == "cos" && k + 1 < direct.size() &&
+          key(direct[k + 1]) == std::tuple(base, row, std::string_view("sin"))) {
         ++k;
         pass({direct[k].first->result(direct[k].second), group->result(index)}, {code.rdi, code.rsi});
         call(&sine_and_cosine);
@@ -90,14 +91,17 @@ template <class T> class CallWriter {
   // Puts the addresses of rows of memory in registers.
   void pass(std::initializer_list<Location> rows, std::initializer_list<Xbyak::Reg64> to) {
     code_->mov(code_->rax, code_->ptr[code_->rbx + Location::memory * sizeof(T*)]);
-    for (std::size_t k = 0; k < rows.size(); ++k) code_->lea(to.begin()[k], code_->ptr[code_->rax + rows.begin()[k].row * sizeof(T)]);
+    for (std::size_t k = 0; k < rows.size(); ++k)
+      code_->lea(to.begin()[k], code_->ptr[code_->rax + rows.begin()[k].row * sizeof(T)]);
   }
 
   // An argument that lies elsewhere is copied. The spare lanes repeat the last call.
   void write_vector_call(const Group& group) {
     Assembler<T>& code = *code_;
     const NodeId arity = group.callee->arity;
-    const auto array = [&](NodeId k, NodeId lane = 0) { return Location{Location::memory, group.result(0).row - (arity - k) * padded(group) + lane}; };
+    const auto array = [&](NodeId k, NodeId lane = 0) {
+      return Location{Location::memory, group.result(0).row - (arity - k) * padded(group) + lane};
+    };
     for (NodeId k = 0; k < arity; ++k) {
       for (NodeId lane = 0; lane < padded(group); ++lane) {
         const Location from = group.argument(std::min<std::size_t>(lane, group.size() - 1), k);

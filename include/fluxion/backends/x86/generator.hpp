@@ -19,7 +19,11 @@ template <class T> class Generator {
 
   // The code will point into the stages.
   Generator(Assembler<T>& code, const Dag<T>& body, std::size_t inputs, std::vector<Stage<T>>& stages)
-      : code_(&code), body_(&body), stages_(stages), locations_(body.size()), registers_(code, body, locations_, lay_out(inputs)) {
+      : code_(&code),
+        body_(&body),
+        stages_(stages),
+        locations_(body.size()),
+        registers_(code, body, locations_, lay_out(inputs)) {
     locate_calls<T>(body, locations_, stages);
   }
 
@@ -46,7 +50,9 @@ template <class T> class Generator {
     const Stage<T>* stage = stages_.data();
     for (NodeId i = 0; i < body_->size(); ++i) {
       while (stage != &stages_.back() && i >= stage[1].first) ++stage;
-      body_->each_operand(body_->nodes[i], [&](NodeId operand) { kept[operand] = kept[operand] || i >= stage->end || operand < stage->first; });
+      body_->each_operand(body_->nodes[i], [&](NodeId operand) {
+        kept[operand] = kept[operand] || i >= stage->end || operand < stage->first;
+      });
     }
     const NodeId rows = code_->scalar ? CallWriter<T>::reserve_vectors(*body_, stages_, locations_) : 0;
     return assign_locations(*body_, inputs, kept, locations_, rows);
