@@ -29,7 +29,7 @@ tests = {
   'batch': {'libraries': [boost_dep, xsimd_dep, openmp_dep], 'options': optimised},
   'threads': {'libraries': [exact_dep, xsimd_dep, openmp_dep]},
   'lanes': {'files': ['batch_paths', 'lane_rules'], 'libraries': [xsimd_dep]},
-  'special_points': {'files': ['planted_shortcuts']},
+  'special_points': {'files': ['planted_shortcuts', 'special_points']},
   'one_answer': {'libraries': [xsimd_dep]},
   'allocation': {'libraries': [xsimd_dep], 'options': optimised},
   'std_overloads': {'libraries': [boost_dep]},

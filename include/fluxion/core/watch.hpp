@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "number.hpp"
@@ -29,8 +30,15 @@ inline thread_local Notes notes = Notes::unwatched;
 
 // For a function that computes on threads of its own. Their first note makes the count odd, and a Watch that sees a
 // change makes it even again. So numbers that no driver watches write it only once.
-template <class Tag> inline std::atomic<std::uint32_t> foreign_notes = 0;
-template <class Tag> inline thread_local std::uint32_t foreign_notes_seen = 0;
+template <class Tag> inline std::atomic<std::uint64_t> foreign_notes = 0;
+template <class Tag> inline thread_local std::uint64_t foreign_notes_seen = 0;
+
+// A call on optimistic duals can be a few nanoseconds long, so they note in a word of their own: the foreign count as
+// last seen, with notes above it. One comparison with that count then covers both.
+template <class Tag> inline thread_local std::uint64_t quick_notes = 0;
+
+// Whether a driver on this thread is using the numbers that Key stands for.
+template <class Key> inline thread_local bool claimed = false;
 
 // An ordering may be the check of a domain. A selection, as in `max` or `abs`, is valid on both sides.
 enum class Test : unsigned char { equality, ordering, selection };
@@ -60,12 +68,41 @@ template <template <class, std::size_t, class> class Family, class T, std::size_
 struct RootOf<Family<T, N, Tag>> : RootOf<Tag> {};
 template <class X> using Root = typename RootOf<X>::type;
 
+// A dual with this tag leaves out the zero guard of products, so 0 * inf makes a tangent NaN. Only a driver uses
+// it, and repeats with guarded duals any call that gave a NaN.
+namespace no_adl {
+template <class Tag> struct Optimistic;
+}
+
+// Of a tag, or of a number that has it.
+template <class Tag> inline constexpr bool is_optimistic = false;
+template <class Tag> inline constexpr bool is_optimistic<Optimistic<Tag>> = true;
+template <template <class, std::size_t, class> class Family, class T, std::size_t N, class Tag>
+inline constexpr bool is_optimistic<Family<T, N, Optimistic<Tag>>> = true;
+
+// The number at the bottom of a nesting. No other can be optimistic.
+template <class X> struct InnermostOf {
+  using type = X;
+};
+template <Number X>
+  requires Number<typename X::Primal>
+struct InnermostOf<X> : InnermostOf<typename X::Primal> {};
+template <class X> using Innermost = typename InnermostOf<X>::type;
+
+// A driver on optimistic numbers has no Watch, so numbers that are built on them must note in both places.
+template <class X> inline constexpr bool rests_on_optimistic = !is_optimistic<X> && is_optimistic<Innermost<X>>;
+
+inline constexpr unsigned quick_shift = 56;
+
+// The key that a driver claims for optimistic numbers of any width.
+template <class X> using QuickKey = std::pair<Scalar<X>, Root<X>*>;
+
 // Whether X has one plain value, and so can meet a special point.
 template <class X>
 concept Watchable = Number<X> && shows_value<X>;
 
 // The types of the drivers' fast ways are left out, which saves them a test at each comparison.
-template <class X> inline constexpr bool can_survey = true;
+template <class X> inline constexpr bool can_survey = !is_optimistic<X>;
 
 FLUXION_INLINE constexpr std::uint64_t bits_of(Notes notes) { return static_cast<std::uint64_t>(notes); }
 
@@ -74,17 +111,19 @@ FLUXION_INLINE constexpr Notes merged(Notes a, Notes b) {
   return Notes{(bits_of(a) | flags) + (bits_of(b) - flags)};
 }
 
-template <class Tag> [[gnu::cold, gnu::noinline]] void note_unwatched() noexcept {
-  if (state::foreign_notes<Tag>.load(std::memory_order_relaxed) % 2 == 0)
-    state::foreign_notes<Tag>.fetch_or(1, std::memory_order_relaxed);
-}
-
+// It makes no call, around which the function's numbers would have to leave their registers.
 template <class X, Notes Note> FLUXION_INLINE constexpr void note() {
 #ifndef __CUDA_ARCH__
   if constexpr (Watchable<X>) {
     if (FLUXION_IS_CONSTANT_EVALUATED()) return;
-    if (state::notes == Notes::unwatched) return note_unwatched<Root<X>>();
-    state::notes = merged(state::notes, Note);
+    if constexpr (rests_on_optimistic<X>) note<Innermost<X>, Note>();
+    if constexpr (is_optimistic<X>) {
+      if (state::claimed<QuickKey<X>>) return void(state::quick_notes<Root<X>> |= bits_of(Note) << quick_shift);
+    } else {
+      if (state::notes != Notes::unwatched) return void(state::notes = merged(state::notes, Note));
+    }
+    if (state::foreign_notes<Root<X>>.load(std::memory_order_relaxed) % 2 == 0)
+      state::foreign_notes<Root<X>>.fetch_or(1, std::memory_order_relaxed);
   }
 #endif
 }
@@ -94,19 +133,30 @@ template <class X> class Unnoted {
  public:
   FLUXION_INLINE constexpr Unnoted() {
 #ifndef __CUDA_ARCH__
-    if (Watchable<X> && !FLUXION_IS_CONSTANT_EVALUATED()) before_ = state::notes;
+    if (Watchable<X> && !FLUXION_IS_CONSTANT_EVALUATED()) before_ = word();
 #endif
   }
   FLUXION_INLINE constexpr ~Unnoted() {
 #ifndef __CUDA_ARCH__
-    if (Watchable<X> && !FLUXION_IS_CONSTANT_EVALUATED()) state::notes = before_;
+    if (Watchable<X> && !FLUXION_IS_CONSTANT_EVALUATED()) word() = before_;
 #endif
   }
   Unnoted(const Unnoted&) = delete;
   Unnoted& operator=(const Unnoted&) = delete;
 
  private:
-  Notes before_{};
+  FLUXION_CONDUIT static auto& word() {
+    if constexpr (is_optimistic<X>) {
+      return state::quick_notes<Root<X>>;
+    } else {
+      return state::notes;
+    }
+  }
+
+  struct Nothing {};
+
+  std::conditional_t<is_optimistic<X>, std::uint64_t, Notes> before_{};
+  [[no_unique_address]] std::conditional_t<rests_on_optimistic<X>, Unnoted<Innermost<X>>, Nothing> innermost_;
 };
 
 // What a Watch saw.
@@ -142,11 +192,28 @@ template <class X> class Watch {
             bits / bits_of(Notes::pole)};
   }
 
+  // A call on optimistic numbers needs no Watch until this says so.
+  [[nodiscard]] FLUXION_CONDUIT static bool has_quick_notes() {
+    return state::foreign_notes<Root<X>>.load(std::memory_order_relaxed) != state::quick_notes<Root<X>>;
+  }
+
+  // Moves them to this thread's Watch. If it has none, they count as foreign.
+  static void pass_on_quick_notes() {
+    const Notes quick{state::quick_notes<Root<X>> >> quick_shift};
+    if (state::notes != Notes::unwatched) {
+      state::notes = merged(state::notes, quick);
+    } else if (quick != Notes::unwatched) {
+      note<X, Notes::tie>();
+    }
+    const std::uint64_t count = state::foreign_notes<Root<X>>.load(std::memory_order_relaxed);
+    state::quick_notes<Root<X>> = count + count % 2;
+  }
+
   // For a type that is also used without a driver.
   FLUXION_CONDUIT static void forget_foreign() {
     if (!saw_foreign()) [[likely]]
       return;
-    std::uint32_t count = state::foreign_notes<Root<X>>.load(std::memory_order_relaxed);
+    std::uint64_t count = state::foreign_notes<Root<X>>.load(std::memory_order_relaxed);
     if (count % 2 == 1 && state::foreign_notes<Root<X>>.compare_exchange_strong(count, count + 1)) ++count;
     state::foreign_notes_seen<Root<X>> = count - count % 2;
   }

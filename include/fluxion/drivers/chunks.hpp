@@ -48,7 +48,6 @@ template <class F, class T, std::size_t Width, std::size_t MostInputs = Width> s
 
   template <Memory M, Mending Who = Mending::here, class Job, class P>
   static void run(const Job& job, F& f, const P& x) {
-    const Claim<Guarded> claim;
     if constexpr (MostInputs == Width) {
       const Copy<P, Width> point(x);  // Its capacity is known at compile time, so the loop over chunks is compiled out.
       run_optimistically<X, Guarded, P, M, Who>(job, f, point, point);

@@ -77,17 +77,15 @@ void mend_job(const Job& job, F& f, const SavedPoint<P, T>& x, const Sighting& f
 // Whether a run mends a special point itself, or is a part of a larger one that does.
 enum class Mending : unsigned char { here, by_caller };
 
-template <Mending Who, class X> struct WatchIf : Watch<X> {};
-template <class X> struct WatchIf<Mending::by_caller, X> {
-  static constexpr bool saw_any() { return false; }
-};
-
 // What follows an optimistic run that gave a NaN or met a special point. `x` is a P, or a copy of one.
 template <class X, class P, Memory M, Mending Who, class Job, class F, class Point>
 [[gnu::cold, gnu::noinline]] void finish_with_guard(Job job, F& f, const Point& x, bool gave_nan) {
+  const Claim<X> claim;
+  [[maybe_unused]] const std::conditional_t<Who == Mending::here, Watch<X>, Flat> watch{};
+  Watch<X>::pass_on_quick_notes();
   if (gave_nan) run_after<X, M>(Checksum<typename X::Primal>(job.values()), job, f, x);
   if constexpr (Who == Mending::here) {
-    if (Watch<X>::saw_any()) mend_job<X, M>(job, f, saved<P, typename X::Primal>(x), Watch<X>::sighting());
+    if (watch.saw_any()) mend_job<X, M>(job, f, saved<P, typename X::Primal>(x), watch.sighting());
   }
 }
 
@@ -103,9 +101,9 @@ FLUXION_CONDUIT bool needs_guard(const Job& job, F& f, const P& x) {
 // `point` is x as it was before the result was filled.
 template <class X, class Guarded, class P, Memory M, Mending Who, class Job, class F, class Given, class Point>
 FLUXION_CONDUIT void run_optimistically(const Job& job, F& f, const Given& x, const Point& point) {
-  [[maybe_unused]] const WatchIf<Who, X> watch;
+  const Claim<QuickKey<X>> claim;
   const bool gave_nan = needs_guard<X, M>(job, f, x);
-  if (gave_nan || watch.saw_any()) [[unlikely]]
+  if (gave_nan || Watch<X>::has_quick_notes()) [[unlikely]]
     finish_with_guard<Guarded, P, M, Who>(job, f, point, gave_nan);
 }
 
@@ -128,7 +126,8 @@ struct Forward {
   // The point is a P, or a copy of one.
   template <Memory M, Mending Who = Mending::here, class Job, class Point>
   FLUXION_CONDUIT static void run(const Job& job, F& f, const Point& x) {
-    const Claim<typename NumberFor<F, T, Narrowest, Family>::type> claim;
+    [[maybe_unused]] const std::conditional_t<optimistic, Flat,
+                                              Claim<typename NumberFor<F, T, Narrowest, Family>::type>> claim{};
     if constexpr (Plain<Output> && !optimistic) {
       const Unnoted<X> unnoted;  // A plain result has no derivative to mend.
       run_guarded<M>(job, f, x);

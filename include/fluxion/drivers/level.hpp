@@ -3,6 +3,7 @@
 
 #include "containers.hpp"
 #include "fluxion/core/errors.hpp"
+#include "fluxion/core/watch.hpp"
 
 namespace fluxion::FLUXION_DETAIL {
 
@@ -51,22 +52,19 @@ concept Concrete = Number<ConcreteNumber<F>>;
 template <class X> class Claim {
  public:
   FLUXION_CONDUIT Claim() {
-    if (taken) [[unlikely]] {
+    if (state::claimed<X>) [[unlikely]] {
       fail<std::logic_error>(
           "a nested driver call uses the same number type as the outer one, so their derivatives would be confused. "
           "Make the inner function a generic lambda, and give it its point in the outer variable's type");
     }
-    taken = true;
+    state::claimed<X> = true;
   }
-  FLUXION_CONDUIT ~Claim() { taken = false; }
+  FLUXION_CONDUIT ~Claim() { state::claimed<X> = false; }
 
   Claim(const Claim&) = delete;
   Claim(Claim&&) = delete;
   Claim& operator=(const Claim&) = delete;
   Claim& operator=(Claim&&) = delete;
-
- private:
-  static inline thread_local bool taken = false;
 };
 
 }  // namespace fluxion::FLUXION_DETAIL

@@ -127,7 +127,7 @@ template <class S> class LimitFinder {
 
   // What an entry's error is measured against: itself, or if it is small, the other numbers of its output, up to 1.
   [[nodiscard]] S scale(std::size_t e, const S& limit) const {
-    return std::max<S>(magnitude(limit), units_[roles_[e].output]);
+    return std::max<S>(magnitude(limit), units_[roles_[e].output] * (roles_[e].degree == 0 ? length_ : S(1)));
   }
   [[nodiscard]] bool is_within(const S& share, std::size_t e, const Limit<S>& limit) const {
     return limit.error <= share * scale(e, limit.value);
@@ -147,6 +147,8 @@ template <class S> class LimitFinder {
   // step at which it comes close, and the descent starts again above that.
   Approach<S> approach(const Line<S>& line) {
     S top = std::min<S>(line.reach, longest_step(precision_, order_));
+    length_ = 0;
+    for (const S& entry : line.direction) length_ = std::max<S>(length_, magnitude(entry) * top);
     std::vector<S> last;
     Approach<S> found = descend(line, top, last);
     const auto is_open = [&](Value value) { return value == Value::jumps || value == Value::unsettled; };
@@ -162,6 +164,7 @@ template <class S> class LimitFinder {
                2 * distance(deep[e], entries_[e]) < distance(last[e], entries_[e]);
       };
       if (std::ranges::none_of(value_of_, comes_close)) continue;
+      length_ = 0;
       const Approach<S> closer = descend(line, above / 16, last);
       const auto is_better = [&](std::size_t i) {
         return is_open(found.values[i]) && closer.values[i] == Value::continuous;
@@ -189,9 +192,11 @@ template <class S> class LimitFinder {
     last.assign(entries_.begin(), entries_.end());
     // Where rounding is coarse beside the steps, more of them must fit in.
     const int gentle_rungs = order_ > 1 || precision_.rounding > 1e-10 ? 10 : 0;
-    const S shortest = std::max<S>(top / (1 << 18), std::min<S>(top / 512, precision_.power(0.45)));
+    const S shortest = top * std::max<S>(S(1) / (1 << 18), precision_.power(0.35));
+    const auto improves = [](const auto& track) { return track && !track->done && track->is_fresh; };
     int rung = 0;
-    for (S step = top; step >= shortest; step *= ++rung <= gentle_rungs ? S(23) / 32 : S(1) / 2) {
+    for (S step = top; step >= shortest || (1024 * step >= shortest && std::ranges::any_of(tracks, improves));
+         step *= ++rung <= gentle_rungs ? S(23) / 32 : S(1) / 2) {
       if (!sample_at(line, step, sample)) {
         steps.clear();
         for (const auto& track : tracks) {
@@ -238,7 +243,7 @@ template <class S> class LimitFinder {
     const bool was_good = best && (best->error <= precision_.rough * std::max<S>(magnitude(best->value), track->size) ||
                                    is_within(precision_.tolerance / 4096, e, *best));
     // The best of many errors is too small by chance, so the next sample has a say in it.
-    if (was_good && std::exchange(track->is_fresh, false))
+    if (std::exchange(track->is_fresh, false) && was_good)
       best->error = std::max<S>(best->error, distance(now->value, best->value) / 2);
     if (was_good && (now->error > 8 * best->error || distance(now->value, best->value) > 16 * best->error))
       return track->done = is_within(precision_.tolerance, e, *best) || now->error > 1024 * best->error ||
@@ -268,7 +273,7 @@ template <class S> class LimitFinder {
       if (tracks[e] && diverges(e, *tracks[e])) {
         found.values[i] = Value::jumps;
       } else if (limit && tracks[e]) {
-        const S slack = precision_.rough * tracks[e]->size + precision_.power(0.75) * magnitude(entries_[e]);
+        const S slack = precision_.rough * tracks[e]->size + precision_.power(0.7) * scale(e, entries_[e]);
         const bool is_close = distance(limit->value, entries_[e]) <= 16 * limit->error + slack;
         const bool is_good = limit->error <= slack;
         found.values[i] = !is_good ? Value::unsettled : is_close ? Value::continuous : Value::jumps;
@@ -348,6 +353,7 @@ template <class S> class LimitFinder {
   std::span<const Role> roles_;
   Sampler<S> sample_;
   Precision<S> precision_;
+  S length_ = 1;  // Of the longest step on the current line.
   int order_ = 1;
   bool sampled_ = false;
   std::vector<std::size_t> value_of_;  // For each output, its entry of degree 0.

@@ -7,17 +7,6 @@
 
 namespace fluxion::FLUXION_DETAIL {
 
-// A dual with this tag leaves out the zero guard of products, so 0 * inf makes a tangent NaN. Only a driver uses
-// it, and repeats with guarded duals any call that gave a NaN.
-namespace no_adl {
-template <class Tag> struct Optimistic;
-}
-
-template <class Tag> inline constexpr bool is_optimistic = false;
-template <class Tag> inline constexpr bool is_optimistic<Optimistic<Tag>> = true;
-
-template <class T, std::size_t N, class Tag> inline constexpr bool can_survey<Dual<T, N, Optimistic<Tag>>> = false;
-
 template <class T, std::size_t N, class Tag> struct DualAlgebra {
   using X = Dual<T, N, Tag>;
   using Tangents = typename X::Tangents;
@@ -122,6 +111,7 @@ template <class T, std::size_t N, class Tag> struct DualAlgebra {
   }
 
   FLUXION_INLINE static constexpr X on_primal(const X& x, const T& primal) { return X(x.tangents_.copy(), primal); }
+  FLUXION_INLINE static constexpr bool is_flat(const X& x) { return x.tangents_.is_zero(); }
   FLUXION_INLINE static constexpr X copy(const X& x) { return on_primal(x, x.primal_); }
   FLUXION_INLINE static constexpr const Tangents& tangents(const X& x) { return x.tangents_; }
   FLUXION_INLINE static constexpr Tangents& tangents(X& x) { return x.tangents_; }

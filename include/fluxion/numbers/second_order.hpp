@@ -152,6 +152,10 @@ template <class T, std::size_t N, class Tag> struct SecondOrderAlgebra {
     return x;
   }
 
+  FLUXION_INLINE static constexpr bool is_flat(const X& x) {
+    return gradient(x.first_).is_zero() && x.hessian_.is_zero();
+  }
+
   // NaN if any derivative is.
   FLUXION_INLINE static T total(const X& x) { return gradient(x.first_).total() + x.hessian_.total(); }
 
@@ -182,7 +186,7 @@ template <class T, std::size_t N, class Tag> struct SecondOrderAlgebra {
       return Flat{};
     } else {
       if constexpr (MayHavePoles<R>) {
-        if (gradient(arg.first_).is_zero() && arg.hessian_.is_zero()) [[unlikely]]
+        if (is_flat(arg)) [[unlikely]]
           return Entries::zero();
       }
       const First s = slope<I>(rule, v, firsts...);

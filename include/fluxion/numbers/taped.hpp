@@ -114,6 +114,9 @@ template <class T, class Tag, int Order> struct DualAlgebra<T, 1, OnTape<Tag, Or
     return x.tangents_.id == 0 || (test(slope(x)) && test(curvature(x)));
   }
 
+  FLUXION_CONDUIT static bool is_flat(const X& x) {
+    return x.tangents_.id == 0 || (is_nought(slope(x)) && is_nought(curvature(x)));
+  }
   FLUXION_CONDUIT static bool is_literal(const X& x) { return x.tangents_.id == 0; }
 
   FLUXION_CONDUIT static X on_primal(const X& x, T primal) {

@@ -91,6 +91,13 @@ template <class T, std::size_t K, class Tag> struct Algebra<Taylor<T, K, Tag>> {
     return Series::build([&](std::size_t k, const auto& /*y*/) { return k == 0 ? primal : T(at(k - 1)); });
   }
 
+  static constexpr bool is_flat(const X& x) {
+    for (std::size_t k = 1; k < Series::known(x); ++k) {
+      if (!every_part_is_zero(x.terms_[k])) return false;
+    }
+    return true;
+  }
+
  private:
   template <class F, class... Inputs> FLUXION_INLINE static constexpr X each(const F& f, const Inputs&... inputs) {
     return Series::build([&](std::size_t k, const auto& /*y*/) FLUXION_INLINE_LAMBDA { return f(inputs.terms_[k]...); },
@@ -115,13 +122,6 @@ template <class T, std::size_t K, class Tag> struct Algebra<Taylor<T, K, Tag>> {
   // In a product or a quotient, the last term has every other term as a factor.
   FLUXION_INLINE static constexpr bool ends_finite(const X& y) {
     return all_finite(y.terms_[Series::known(y) - 1 < K ? Series::known(y) - 1 : K]);
-  }
-
-  static constexpr bool is_flat(const X& x) {
-    for (std::size_t k = 1; k < Series::known(x); ++k) {
-      if (!every_part_is_zero(x.terms_[k])) return false;
-    }
-    return true;
   }
 
   // Integration is already O(K^2) for a rule whose slope is made of these and does not use the rule's own value.

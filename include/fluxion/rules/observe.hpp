@@ -49,16 +49,31 @@ template <class U> FLUXION_INLINE constexpr bool is_literal([[maybe_unused]] con
   }
 }
 
-template <class U> FLUXION_INLINE constexpr bool may_shift(Test test, [[maybe_unused]] const U& u) {
+// False only if its derivatives are zero. It does not index them, which would keep the number in memory.
+template <Number U> FLUXION_INLINE constexpr bool may_move([[maybe_unused]] const U& u) {
+  if constexpr (requires { Algebra<U>::is_flat(u); }) {
+    if constexpr (Number<typename U::Primal>) return may_move(u.primal()) || !Algebra<U>::is_flat(u);
+    return !Algebra<U>::is_flat(u);
+  } else {
+    return true;
+  }
+}
+
+// Between two numbers that stand still, either choice of a selection has the same derivatives.
+template <Test Kind, class U> FLUXION_INLINE constexpr bool may_shift([[maybe_unused]] const U& u) {
   if constexpr (Number<U>) {
-    // Between two numbers that stand still, either choice of a selection has the same derivatives.
-    if constexpr (can_survey<U> || requires { U::directions; }) {
-      if (test == Test::selection) return !every_derivative_is_zero(u);
-    }
-    return !is_literal(u);
+    return Kind == Test::selection ? may_move(u) : !is_literal(u);
   } else {
     return false;
   }
+}
+
+// It may also hold for a NaN, which saves an instruction.
+template <class S> FLUXION_INLINE bool are_level(const S& a, const S& b) {
+#if defined(__GNUC__) && !defined(__CUDACC__)
+  if constexpr (std::floating_point<S>) return !__builtin_islessgreater(a, b);
+#endif
+  return a == b;
 }
 
 template <Test Kind, class A, class B>
@@ -68,10 +83,11 @@ FLUXION_INLINE constexpr void observe([[maybe_unused]] bool outcome, [[maybe_unu
   using X = Common<A, B>;
   if constexpr (Watchable<X>) {
     if (FLUXION_IS_CONSTANT_EVALUATED()) return;
-    if (plain<X>(a) == plain<X>(b)) [[unlikely]] {
-      if (static_cast<const void*>(&a) != &b && every_part_is_finite(plain<X>(a)) &&
-          (may_shift(Kind, a) || may_shift(Kind, b)))
-        note<X, Notes::tie>();
+    if (Kind == Test::equality ? outcome : are_level<Scalar<X>>(plain<X>(a), plain<X>(b))) [[unlikely]] {
+      // A number ties with itself at every point. Only taped ones are asked: an address would keep others in memory.
+      bool counts = may_shift<Kind>(a) || may_shift<Kind>(b);
+      if constexpr (requires { Algebra<X>::is_literal(a); }) counts = counts && static_cast<const void*>(&a) != &b;
+      if (counts && every_part_is_finite(plain<X>(a)) && every_part_is_finite(plain<X>(b))) note<X, Notes::tie>();
     }
     survey<X>(Kind, outcome, a, b);
   }

@@ -57,9 +57,9 @@ FLUXION_INLINE constexpr bool has_saturated(const X& argument, const V& value, c
 template <class X> FLUXION_INLINE constexpr void note_divisor([[maybe_unused]] const X& divisor) {
   if constexpr (Watchable<X>) {
     if (plain<X>(divisor) != 0) return;
-    if (every_derivative_is_zero(divisor)) return note<X, Notes::hidden_pole>();
+    if (!may_move(divisor)) return note<X, Notes::hidden_pole>();
     note<X, Notes::pole>();
-    set_passed_pole(true);
+    if constexpr (!is_optimistic<X>) set_passed_pole(true);
   }
 }
 
