@@ -147,4 +147,11 @@ TEST_CASE("explain names the first operation that is not finite, and the ties") 
   CHECK(text({0, 0, 0}) ==
         "The derivative stops being finite at sqrt(0), from x[1] x[2]\nA tie between different derivatives: 0 == 0, "
         "from x[0]\n");
+
+  const auto cube = [](const auto& x) { return x[1] * x[1] > 0 ? x[1] : cbrt(x[0] * x[0] * x[0]) + abs(x[2]); };
+  std::vector<std::string> special;
+  for (const auto& finding : fluxion::explain(cube, std::array{0.0, 0.0, 0.0}).special)
+    special.push_back(finding.operation);
+  std::ranges::sort(special);
+  CHECK(special == std::vector<std::string>{"0 < 0", "abs(0)", "cbrt(0)"});
 }

@@ -13,7 +13,7 @@ unoptimised = ['optimization=0']
 optimised = ['optimization=2']
 optimised_if_quick = get_option('b_sanitize') == 'none' ? optimised : unoptimised
 
-make_emitted = executable('make_emitted', 'make_emitted.cpp', build_by_default: false, dependencies: fluxion_dep, cpp_args: '-DDOCTEST_CONFIG_DISABLE', override_options: unoptimised)
+make_emitted = executable('make_emitted', 'make_emitted.cpp', build_by_default: false, dependencies: [fluxion_dep, boost_dep], cpp_args: '-DDOCTEST_CONFIG_DISABLE', override_options: unoptimised)
 emitted_dep = declare_dependency(sources: custom_target(output: 'emitted.hpp', command: make_emitted, capture: true))
 
 # The files of one program share a precompiled header.
@@ -30,11 +30,12 @@ tests = {
   'threads': {'libraries': [exact_dep, xsimd_dep, openmp_dep]},
   'lanes': {'files': ['batch_paths', 'lane_rules'], 'libraries': [xsimd_dep]},
   'special_points': {'files': ['planted_shortcuts', 'special_points']},
+  'machine_code': {'libraries': [xsimd_dep]},
   'one_answer': {'libraries': [xsimd_dep]},
   'allocation': {'libraries': [xsimd_dep], 'options': optimised},
   'std_overloads': {'libraries': [boost_dep]},
   'float128': {'libraries': [exact_dep, quadmath_dep]},
-  'without_simd': {'files': ['arithmetic', 'lane_rules'], 'libraries': [xsimd_dep], 'flags': ['-DFLUXION_NO_SIMD', '-DFLUXION_NO_LIBMVEC']},
+  'without_simd': {'files': ['arithmetic', 'lane_rules'], 'libraries': [xsimd_dep], 'flags': ['-DFLUXION_NO_SIMD', '-DFLUXION_NO_LIBMVEC', '-DFLUXION_NO_XBYAK']},
   'traps': {'options': optimised_if_quick, 'flags': ['-ftrapping-math']},
   'fast_math': {'files': ['builds/fast_math'], 'options': optimised, 'flags': ['-ffast-math', cpp.get_supported_arguments('-Wno-nan-infinity-disabled')]},
 }

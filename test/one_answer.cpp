@@ -5,6 +5,7 @@
 #include <fluxion/sparse.hpp>
 #include <numbers>
 
+#include "support/instruction_sets.hpp"
 #include "support/table.hpp"
 
 namespace {
@@ -98,7 +99,12 @@ TEST_CASE_TEMPLATE("every interface gives the answer of guarded duals", T, float
       points[k] = {coordinates[k % n], coordinates[(1 + k / n) % n], T(0.5)};
     std::vector<std::array<T, 3>> repeated(600);
     for (std::size_t k = 0; k < repeated.size(); ++k) repeated[k] = points[k % points.size()];
-    const auto batch = fluxion::gradient_batch(f, repeated);
+    std::vector<fluxion::GradientBatch<T>> batches;
+    std::vector<fluxion::HessianBatch<T>> second_batches;
+    test::on_each_back_end([&] {
+      batches.push_back(fluxion::gradient_batch(f, repeated));
+      second_batches.push_back(fluxion::hessian_batch(f, repeated));
+    });
 
     for (std::size_t p = 0; p < points.size(); ++p) {
       const auto& x = points[p];
@@ -118,28 +124,34 @@ TEST_CASE_TEMPLATE("every interface gives the answer of guarded duals", T, float
       const auto check_gradient = [&](const std::string& way, const auto& result) {
         check_slopes(way, result.value, [&](std::size_t j) { return result.gradient[j]; });
       };
+      const auto check_curvatures = [&](const std::string& way, const auto& curvature) {
+        for (const auto& [i, j] : {std::pair{0U, 0U}, {0, 1}, {1, 1}}) {
+          INFO(way, " (", i, ", ", j, "): ", curvature(i, j), " for ", second.curvature(i, j));
+          CHECK(agree<T>(curvature(i, j), second.curvature(i, j), scale + std::abs(want.primal())));
+        }
+      };
       const auto check_hessian = [&](const std::string& way, const auto& result) {
         check_gradient(way, result);
-        for (const auto& [i, j] : {std::pair{0, 0}, {0, 1}, {1, 1}}) {
-          INFO(way, " (", i, ", ", j, "): ", result.hessian(i, j), " for ", second.curvature(i, j));
-          CHECK(agree<T>(result.hessian(i, j), second.curvature(i, j), scale + std::abs(want.primal())));
-        }
+        check_curvatures(way, result.hessian);
       };
 
       std::vector<T> many(30, 1);
       std::ranges::copy(x, many.begin());
-      const auto program = fluxion::record(f, x);
       const auto sparse = fluxion::sparse_jacobian(f, x);
       check_gradient("gradient", fluxion::gradient(f, x));
       check_gradient("gradient on the tape", fluxion::gradient(f, many));
       check_slopes("sparse", sparse.value[0], [&](std::size_t j) { return sparse.jacobian(0, j); });
-      check_slopes("batch", batch.value(p), [&](std::size_t j) { return batch.gradient(p, j); });
+      for (const auto& batch : batches)
+        check_slopes("batch", batch.value(p), [&](std::size_t j) { return batch.gradient(p, j); });
+      for (const auto& batch : second_batches)
+        check_curvatures("batch", [&](std::size_t i, std::size_t j) { return batch.hessian(p, i, j); });
       check_hessian("hessian", fluxion::hessian(f, x));
       check_hessian("hessian on the tape", fluxion::hessian(f, many));
-      // A program may be loud where the function has saturated.
-      if (!std::isfinite(x[0] + x[1]) && !std::isfinite(program.gradient(x).gradient[1])) continue;
-      check_gradient("replay", program.gradient(x));
-      check_hessian("replayed hessian", program.hessian(x));
+      test::on_each_back_end([&] {
+        const auto program = fluxion::record(f, x).eager();
+        check_gradient("program", program.gradient(x));
+        check_hessian("program's hessian", program.hessian(x));
+      });
     }
   }
 }
@@ -175,5 +187,21 @@ TEST_CASE("every driver finds the derivative at a shortcut, through a pole and p
     CHECK(fluxion::hessian(f, x).gradient[0] == slope);
     CHECK(fluxion::hessian(f, x).hessian(0, 0) == curvature);
     CHECK(fluxion::derivatives<2>(f, x, std::array{1, 0})[2] == curvature);
+    test::on_each_back_end([&] {
+      std::vector points(300, std::array{x[0] + 0.25, x[1]});
+      points[200] = x;
+      CHECK(fluxion::gradient_batch(f, points).gradient(200, 0) == slope);
+      CHECK(fluxion::hessian_batch(f, points).hessian(200, 0, 0) == curvature);
+      // A recording of a shortcut lacks the function around it.
+      const auto program = fluxion::record(f, x).eager();
+      if (std::string_view(row.name).contains('?')) {
+        CHECK_THROWS_WITH(static_cast<void>(program.gradient(x)), doctest::Contains("shortcut"));
+        return;
+      }
+      CHECK(program.gradient(x).gradient[0] == slope);
+      CHECK(program.vjp(x, std::array{1}).derivative[0] == slope);
+      CHECK(program.hessian(x).hessian(0, 0) == curvature);
+      CHECK(program.hvp(x, std::array{1, 0}).product[0] == curvature);
+    });
   }
 }

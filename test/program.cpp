@@ -152,6 +152,29 @@ TEST_CASE("emitted code holds in the tail of a quotient and on the flat side of 
   }
 }
 
+TEST_CASE("at a tie, emitted code keeps the convention of a kink, and gives no other finite number that is wrong") {
+  std::array<double, 3> value{};
+  std::array<double, 6> jacobian{};
+  ties(std::array{0.0, 1.0}.data(), value.data(), jacobian.data());
+  CHECK((jacobian[0] == 1 && std::isnan(jacobian[2]) && jacobian[5] == std::cos(1)));
+  shortcut(std::array{1.0, 0.0}.data(), value.data(), jacobian.data());
+  CHECK((value[0] == 1 && std::isnan(jacobian[5])));
+}
+
+TEST_CASE("emitted code has the standard library's Bessel functions and polynomials") {
+  std::array<std::array<double, 10>, 3> got{};
+  special(std::array{0.5}.data(), got[0].data(), got[1].data(), got[2].data());
+  for (std::size_t i = 0; i < 10; ++i) {
+    for (std::size_t order = 0; order < 3; ++order) CHECK(got[order][i] == near(special_at_half[i][order], 1e-12));
+  }
+}
+
+TEST_CASE("checkpointed steps find the derivative at a shortcut") {
+  const auto step = [](const auto& s) { return std::array{s[0] == 0 ? 0 * s[0] : 2 * sin(s[0])}; };
+  const auto first = [](const auto& s) { return s[0]; };
+  CHECK(fluxion::gradient_through_steps(step, 3, first, std::array{0.0}).gradient[0] == near(8, 1e-7));
+}
+
 TEST_CASE("parameters change between replays, and are not differentiated") {
   const auto f = [](const auto& x, const auto& p) { return p[1] > 0 ? p[0] * x[0] * x[0] * x[1] + p[1] : x[0]; };
   const auto program = record(f, std::array{1.0, 1.0}, std::vector{1.0, 1.0});

@@ -27,14 +27,14 @@ template <class T, class S> class CarefulSweep {
     dag_ = &dag;
     values_ = values;
     const UnderflowWatch watch;
+    fallback = Fallback::none;
     backward(count);
     const T lost = std::floating_point<T> && UnderflowWatch::seen() ? most_lost_to_underflow() : T(0);
-    fallback = Fallback::none;
     for (NodeId input = 0; input < inputs; ++input) {
       if (dag.nodes[input].opcode != Opcode::input || !live_[input]) continue;
       const bool finite = all_finite(adjoints[input]);
       if (finite && !(smallest_part(adjoints[input]) * std::numeric_limits<T>::epsilon() < lost)) continue;
-      fallback = finite ? Fallback::underflow : Fallback::not_finite;
+      if (fallback != Fallback::not_finite) fallback = finite ? Fallback::underflow : Fallback::not_finite;
       forward([&](NodeId other) { return other == input ? 1 : 0; });
       adjoints[input] = 0;
       for (const auto& [node, weight] : seeds) {
@@ -51,6 +51,7 @@ template <class T, class S> class CarefulSweep {
     const auto add = [&](NodeId node, const S& adjoint, const S& slope) {
       live_[node] = true;
       if (!is_zero(slope)) adjoints[node] += adjoint * slope;
+      if (is_zero(slope) && !all_finite(adjoint)) fallback = Fallback::not_finite;  // The zero hides a pole.
     };
     for (const auto& [node, weight] : seeds) {
       if (!is_zero(weight)) add(node, weight, S(1));
@@ -62,6 +63,7 @@ template <class T, class S> class CarefulSweep {
 
   template <class Direction> void forward(const Direction& direction) {
     tangents_.assign(adjoints.size(), S(0));
+    set_passed_pole(false);
     for (NodeId i = 0; i < tangents_.size(); ++i) {
       const Operation& node = dag_->nodes[i];
       if (!live_[i]) continue;

@@ -40,7 +40,7 @@ template <class T, class S> class Replay {
     if (memory_->values.size() < f.size()) memory_->values.resize(f.size());
     for (std::size_t i = 0; i < f.inputs; ++i) memory_->values[i] = input(i);
     std::ranges::copy(parameters, memory_->values.data() + f.inputs);
-    evaluate();
+    has_tie_ = evaluate();
   }
 
   ~Replay() {
@@ -49,7 +49,8 @@ template <class T, class S> class Replay {
   Replay(const Replay&) = delete;
   Replay& operator=(const Replay&) = delete;
 
-  [[nodiscard]] std::span<const S> point() const { return {memory_->values.data(), f_->inputs}; }
+  [[nodiscard]] bool has_tie() const { return has_tie_; }
+  [[nodiscard]] const S* values() const { return memory_->values.data(); }
   [[nodiscard]] const S& output(std::size_t i) const { return memory_->values[f_->outputs[i]]; }
 
   // Calls store(j, derivative in input j) for the sum of weight(i) times output i, over i from `first` to `end`.
@@ -85,19 +86,22 @@ template <class T, class S> class Replay {
     return node;
   }
 
-  [[gnu::noinline]] void evaluate() const {
+  // Returns whether there was a tie.
+  [[gnu::noinline]] bool evaluate() const {
     const Replayable<T>& f = *f_;
     const Operation* const nodes = f.nodes.data();
     S* const v = memory_->values.data();
+    bool tie = false;
     const auto compute = [&](Opcode opcode, std::size_t i) FLUXION_INLINE_LAMBDA {
       v[i] = opcode == Opcode::constant ? S(f.constants[nodes[i].a]) : f.evaluate(as(opcode, nodes[i]), v);
+      tie |= f.is_tied(as(opcode, nodes[i]), v[i], v);
       if (opcode == Opcode::guard && v[i] == 0) [[unlikely]]
         branch_changed(f, nodes[i], v);
     };
     if (f.run_ends.empty()) {
       for (std::size_t i = f.leaves(), end = f.size(); i < end; ++i)
         with_opcode(nodes[i].opcode, [&](auto opcode) FLUXION_INLINE_LAMBDA { compute(opcode, i); });
-      return;
+      return tie;
     }
     std::ranges::copy(f.constants, v + f.leaves());
     std::size_t i = f.first_operation();
@@ -106,6 +110,7 @@ template <class T, class S> class Replay {
         for (; i < end; ++i) compute(opcode, i);
       });
     }
+    return tie;
   }
 
   [[gnu::noinline]] void sweep(S* const adjoints) const {
@@ -145,6 +150,7 @@ template <class T, class S> class Replay {
 
   const Replayable<T>* f_;
   Kept<Memory> memory_;
+  bool has_tie_ = false;
 };
 
 }  // namespace fluxion::FLUXION_DETAIL

@@ -64,7 +64,7 @@ template <class T> class Callee {
   std::uint8_t arity = 0;
   unsigned moving = 0;  // As bits, the arguments that have a slope.
   Intrinsic intrinsic = Intrinsic::none;
-  bool is_built_in = false, is_small_power = false, has_poles = true, has_jumps = false;
+  bool is_built_in = false, is_small_power = false, has_poles = true, has_jumps = false, has_kink = false;
   // Whether `type` and `state` say all about it. It is then too small to point at anything, and may outlive its call.
   bool is_plain_data = false;
   const void* type = nullptr;

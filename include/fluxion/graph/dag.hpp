@@ -118,6 +118,12 @@ template <class T> struct Dag {
     }
   }
 
+  // Whether the node compares equal numbers, or is at the kink of `abs` or `hypot`. The point may then be special.
+  template <class S> FLUXION_INLINE bool is_tied(const Operation& node, const S& value, const S* v) const {
+    if (node.opcode == Opcode::call) return primal(value) == 0 && callee(node).has_kink;
+    return is_comparison(node.opcode) && primal(v[node.a]) == primal(v[node.b]);
+  }
+
   // The operand that a selection passes on.
   template <class S> FLUXION_INLINE NodeId chosen(const Operation& node, const S* v) const {
     return lists[node.a + (v[lists[node.a]] != 0 ? 1 : 2)];
@@ -136,19 +142,29 @@ template <class T> struct Dag {
                [&](NodeId operand, const S& slope) FLUXION_INLINE_LAMBDA { add(operand, adjoint, slope); });
   }
 
-  // A node's tangent, as a Dual finds it: a zero tangent stays zero.
+  // A node's tangent, as a Dual finds it: a zero tangent stays zero, and a function that has saturated is flat.
   template <class S> S push_forward(const Operation& node, const S& value, const S* v, const S* tangents) const {
     bool moves = false;
     each_operand(node, [&](NodeId operand) { moves = moves || !is_zero(tangents[operand]); });
     if (!moves) return S(0);
     const auto times = [](const S& tangent, const S& slope) { return is_zero(tangent) ? tangent : S(tangent * slope); };
+    const auto saturates = [&](NodeId operand, const S& slope) {
+      return has_saturated(Dual<T>(primal(v[operand])), primal(value), primal(slope));
+    };
     if (node.opcode == Opcode::select) return tangents[chosen(node, v)];
     if (node.opcode == Opcode::divide) {
+      if (primal(v[node.b]) == 0) set_passed_pole(true);
+      if (saturates(node.b, value)) return S(0);
       const S rest = tangents[node.a] - times(tangents[node.b], value);
       return is_zero(rest) ? rest : S(rest / v[node.b]);
     }
     S sum(0);
-    each_slope(node, value, v, [&](NodeId operand, const S& slope) { sum += times(tangents[operand], slope); });
+    each_slope(node, value, v, [&](NodeId operand, const S& slope) {
+      const bool is_call = node.opcode == Opcode::call;
+      if (is_call && callee(node).has_poles && all_finite(primal(v[operand])) && !all_finite(slope))
+        set_passed_pole(true);
+      if (!is_call || !saturates(operand, slope)) sum += times(tangents[operand], slope);
+    });
     return sum;
   }
 

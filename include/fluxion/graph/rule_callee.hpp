@@ -62,6 +62,7 @@ template <class T, class R, int Order, bool... Varies> class RuleCallee final : 
     this->is_built_in = is_built_in<R>;
     this->has_poles = MayHavePoles<R>;
     this->has_jumps = std::derived_from<R, Step> || std::derived_from<R, Residue> || OneOf<R, FractionalPart, CopySign>;
+    this->has_kink = requires { requires R::has_kink; } || requires { requires R::has_tip; };
     this->is_plain_data = PlainDataRule<R>;
     this->type = &identity;
     if constexpr (PlainDataRule<R> && !std::is_empty_v<R>) std::memcpy(&this->state, &rule, sizeof rule);

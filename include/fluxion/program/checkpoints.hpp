@@ -1,8 +1,33 @@
 #pragma once
 
+#include "queries.hpp"
 #include "trace.hpp"
 
 namespace fluxion {
+namespace FLUXION_DETAIL {
+
+// The gradient of the weighted sum of f's outputs, at a point that may be special. Each nearby call is recorded anew.
+template <class P, class F, class T>
+[[gnu::cold, gnu::noinline]] void mend_step(F& f, const Recording<T>& graph, const std::vector<T>& weights,
+                                            std::span<T> gradient) {
+  const Replayable<T> here(graph);
+  const std::span<const T> x(graph.values.data(), graph.inputs);
+  std::vector<T> values(weights.size());
+  const VjpQuery<T> query{weights, gradient, values.data()};
+  query.run({here, x, {}});
+  std::optional<Replayable<T>> nearby;
+  mend_query<T>(query, {here, x, {}}, [&](std::span<const T> point) -> const Replayable<T>& {
+    Holder<T, P> state;
+    resize(state, point.size());
+    for (std::size_t i = 0; i < point.size(); ++i) at(state, i) = point[i];
+    Recording<T> other;
+    trace(other, f, Kind<P>::argument(state));
+    check_same_outputs(weights.size(), other.outputs.size());
+    return nearby.emplace(other);
+  });
+}
+
+}  // namespace FLUXION_DETAIL
 
 /// The gradient of loss(state) in the initial state, after `steps` times state = step(state, k) or step(state).
 /// It keeps about 2 sqrt(steps) states and the graph of one step, and runs each step three times.
@@ -42,6 +67,10 @@ template <class Step, class Loss, Point P>
     sweep.seeds.clear();
     for (std::size_t i = 0; i < outputs.size(); ++i) sweep.seeds.push_back({outputs[i], weights[i]});
     sweep.run(graph, graph.values.data(), graph.size(), size);
+    bool special = sweep.fallback == Fallback::not_finite;
+    for (NodeId i = 0; i < graph.size(); ++i)
+      special = special || graph.is_tied(graph.nodes[i], graph.values[i], graph.values.data());
+    if (special) mend_step<P>(f, graph, weights, std::span(sweep.adjoints).first(size));
     weights.assign(sweep.adjoints.begin(), sweep.adjoints.begin() + static_cast<std::ptrdiff_t>(size));
     return outputs.empty() ? T(0) : graph.values[outputs[0]];
   };

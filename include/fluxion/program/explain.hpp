@@ -17,6 +17,8 @@ template <Plain T> struct Explanation {
   bool value_is_finite = true;   ///< Of that operation, so that only its derivative is not.
   std::vector<Finding<T>> ties;  ///< The first 100 comparisons of equal values with different derivatives.
   std::size_t tie_count = 0;
+  std::vector<Finding<T>>
+      special;  ///< The first 100 other operations that make the point special: ties, kinks and poles.
 
   friend std::ostream& operator<<(std::ostream& out, const Explanation& explanation) {
     const auto show = [&](const char* what, const Finding<T>& finding) {
@@ -34,9 +36,24 @@ template <Plain T> struct Explanation {
     for (const Finding<T>& tie : explanation.ties) show("A tie between different derivatives: ", tie);
     if (explanation.tie_count > explanation.ties.size())
       out << explanation.tie_count - explanation.ties.size() << " more ties\n";
+    for (const Finding<T>& finding : explanation.special) show("A special point: ", finding);
     return out;
   }
 };
+
+namespace FLUXION_DETAIL {
+
+// Whether an operation on numbers that depend on the inputs ties, or is at a kink or a pole.
+template <class T>
+bool is_special(Recording<T>& graph, const Operation& operation, NodeId node, const std::vector<Dual<T>>& duals) {
+  if (is_leaf(operation.opcode)) return false;
+  const Watch<Dual<T>> watch;
+  static_cast<void>(graph.evaluate(operation, duals.data()));
+  if (watch.sighting().poles == 0 && !graph.is_tied(operation, duals[node], duals.data())) return false;
+  return std::ranges::any_of(graph.operands(node), [&](NodeId operand) { return graph.moves(operand); });
+}
+
+}  // namespace FLUXION_DETAIL
 
 /// Looks at the operations that f's outputs and decisions at x rest on.
 template <class F, Point P> [[nodiscard]] auto explain(F&& f, const P& x) {
@@ -62,15 +79,16 @@ template <class F, Point P> [[nodiscard]] auto explain(F&& f, const P& x) {
 
   Explanation<T> explanation;
   for (NodeId node = 0; node < needed.size(); ++node) {
-    const Operation& operation = graph.nodes[node];
+    const Operation operation = graph.nodes[node];
     if (!needed[node] || operation.opcode == Opcode::constant) continue;
     if (!explanation.first_not_finite && !all_finite(duals[node])) {
       explanation.first_not_finite = finding(node);
       explanation.value_is_finite = isfinite(duals[node]);
-    }
-    if (is_comparison(operation.opcode) && duals[operation.a] == duals[operation.b] &&
-        duals[operation.a].tangent() != duals[operation.b].tangent() && ++explanation.tie_count <= 100) {
-      explanation.ties.push_back(finding(node));
+    } else if (is_comparison(operation.opcode) && graph.is_tied(operation, duals[node], duals.data()) &&
+               duals[operation.a].tangent() != duals[operation.b].tangent()) {
+      if (++explanation.tie_count <= 100) explanation.ties.push_back(finding(node));
+    } else if (explanation.special.size() < 100 && is_special(graph, operation, node, duals)) {
+      explanation.special.push_back(finding(node));
     }
   }
   return explanation;

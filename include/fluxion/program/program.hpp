@@ -2,6 +2,7 @@
 #pragma once
 
 #include "fluxion/drivers/hessian.hpp"
+#include "queries.hpp"
 #include "tiers.hpp"
 #include "trace.hpp"
 
@@ -47,12 +48,22 @@ template <Plain T> class Program {
     return other;
   }
 
+  /// The same program, which makes its machine code in the first call of each kind instead of waiting until that pays.
+  [[nodiscard]] Program eager() const {
+    Program other = *this;
+    other.is_eager_ = true;
+    return other;
+  }
+
   /// The outputs alone.
   template <Point P> [[nodiscard]] auto value(const P& x) const {
     check_inputs(x);
     VectorFor<P, dynamic> all;
     detail::resize(all, outputs());
-    at_point(x, {all.data()}, 0, false, [&](std::span<const T> point) { copy_outputs(replay(point), all.data()); });
+    at_point(x, {all.data()}, 0, false, [&](std::span<const T> point) {
+      const auto run = detail::GraphAtPoint<T>{tiers_->interpreted(), point, parameters_}.replay();
+      for (std::size_t i = 0; i < outputs(); ++i) all.data()[i] = run.output(i);
+    });
     return all;
   }
 
@@ -66,7 +77,7 @@ template <Plain T> class Program {
     check_inputs(x);
     detail::resize(earlier.gradient, inputs());
     at_point(x, {&earlier.value, earlier.gradient.data()}, 1, false,
-             [&](std::span<const T> point) { find_jacobian(point, &earlier.value, {earlier.gradient.data(), 0, 1}); });
+             [&](std::span<const T> point) { interpret(gradient_query(earlier), point); });
     return earlier;
   }
 
@@ -85,7 +96,8 @@ template <Plain T> class Program {
     detail::resize(earlier.value, outputs());
     detail::resize(earlier.jacobian, outputs(), inputs());
     at_point(x, {earlier.value.data(), earlier.jacobian.data()}, 1, !M::IsRowMajor, [&](std::span<const T> point) {
-      find_jacobian(point, earlier.value.data(), detail::strided(earlier.jacobian));
+      interpret(detail::JacobianQuery<T>{inputs(), outputs(), earlier.value.data(), detail::strided(earlier.jacobian)},
+                point);
     });
     return earlier;
   }
@@ -94,14 +106,12 @@ template <Plain T> class Program {
   template <Point P, Point W> [[nodiscard]] auto vjp(const P& x, const W& w) const {
     check_outputs(detail::length(w));
     check_inputs(x);
-    auto run = replay(x);
     DerivativeResult<VectorFor<P, dynamic>> result;
     detail::resize(result.value, outputs());
-    copy_outputs(run, result.value.data());
     detail::resize(result.derivative, inputs());
-    state::latest_fallback = run.pull_back(
-        0, outputs(), [&](std::size_t i) { return static_cast<T>(detail::at(w, i)); },
-        [&](std::size_t j, const T& slope) { result.derivative.data()[j] = slope; });
+    with_numbers(x, w, [&](std::span<const T> point, std::span<const T> weights) {
+      interpret(detail::VjpQuery<T>{weights, {result.derivative.data(), inputs()}, result.value.data()}, point);
+    });
     return result;
   }
 
@@ -110,13 +120,11 @@ template <Plain T> class Program {
     check_outputs(1);
     check_inputs(x);
     detail::check_direction_size(detail::length(x), detail::length(v));
-    auto run = replay_along(x, [&](std::size_t j) { return detail::at(v, j); });
-    HvpResult<T, VectorFor<P>> result{run.output(0).primal(), {}, {}};
+    HvpResult<T, VectorFor<P>> result;
     detail::resize(result.gradient, inputs());
     detail::resize(result.product, inputs());
-    state::latest_fallback = run.pull_back(0, 1, one, [&](std::size_t j, const Dual<T>& slope) {
-      result.gradient.data()[j] = slope.primal();
-      result.product.data()[j] = slope.tangent();
+    with_numbers(x, v, [&](std::span<const T> point, std::span<const T> direction) {
+      interpret(detail::HvpQuery<T>{direction, &result.value, result.gradient.data(), result.product.data()}, point);
     });
     return result;
   }
@@ -136,33 +144,44 @@ template <Plain T> class Program {
     detail::resize(earlier.hessian, inputs(), inputs());
     at_point(x, {&earlier.value, earlier.gradient.data(), earlier.hessian.data()}, 2, false,
              [&](std::span<const T> point) {
-               find_jacobian(point, &earlier.value, {earlier.gradient.data(), 0, 1});
-               find_hessian(point, detail::strided(earlier.hessian));
+               interpret(detail::HessianQuery<T>{gradient_query(earlier), detail::strided(earlier.hessian)}, point);
              });
     return earlier;
   }
 
  private:
-  static constexpr auto one = [](std::size_t /*output*/) { return 1; };
-  static auto unit(std::size_t j) {
-    return [j](std::size_t k) { return k == j ? 1 : 0; };
+  template <class Result> detail::JacobianQuery<T> gradient_query(Result& result) const {
+    return {inputs(), 1, &result.value, {result.gradient.data(), 0, 1}};
   }
 
-  static void note(Fallback reason) {
-    if (reason != Fallback::none) state::latest_fallback = reason;
+  template <class Query> void interpret(const Query& query, std::span<const T> x) const {
+    state::latest_fallback = Fallback::none;
+    detail::answer<T>(query, {tiers_->interpreted(query.sweeps()), x, parameters_});
   }
 
-  // Runs machine code into `results` if it can, and else calls `interpret` with the point.
-  template <class P, class Interpret>
+  template <class P> static void append(std::vector<T>& numbers, const P& x) {
+    for (std::size_t j = 0; j < detail::length(x); ++j) numbers.push_back(static_cast<T>(detail::at(x, j)));
+  }
+
+  template <class P, class V, class Use> void with_numbers(const P& x, const V& v, const Use& use) const {
+    const detail::Kept<std::vector<T>, Program> copy;
+    copy->clear();
+    append(*copy, x);
+    append(*copy, v);
+    use(std::span(*copy).first(inputs()), std::span(*copy).subspan(inputs()));
+  }
+
+  // Runs machine code into `results` if it can, and else calls `otherwise` with the point.
+  template <class P, class Otherwise>
   FLUXION_CONDUIT void at_point(const P& x, const std::array<T*, 3>& results, int order, bool by_columns,
-                                const Interpret& interpret) const {
+                                const Otherwise& otherwise) const {
     const auto run = [&](const T* point) FLUXION_CONDUIT_LAMBDA {
       state::latest_fallback = Fallback::none;
       if constexpr (FLUXION_XBYAK && detail::SimdElement<T>) {
-        const detail::PointKernel<T>* const kernel = tiers_->compiled(order, by_columns);
+        const detail::PointKernel<T>* const kernel = tiers_->compiled(order, by_columns, is_eager_);
         if (kernel != nullptr && kernel->run(point, parameters_.data(), results)) return;
       }
-      interpret({point, inputs()});
+      otherwise({point, inputs()});
     };
     if constexpr (detail::ContiguousOf<P, T>) {
       const T* const point = std::to_address(detail::first_of(x));
@@ -175,42 +194,8 @@ template <Plain T> class Program {
     }
     const detail::Kept<std::vector<T>, Program> copy;
     copy->clear();
-    for (std::size_t j = 0; j < inputs(); ++j) copy->push_back(static_cast<T>(detail::at(x, j)));
+    append(*copy, x);
     run(copy->data());
-  }
-
-  // One backward sweep for each output, or one forward sweep for each input if those are far fewer.
-  [[gnu::noinline]] void find_jacobian(std::span<const T> x, T* values, detail::Strided<T> entries) const {
-    const bool forward = 2 * inputs() < outputs();
-    auto run = replay(x, forward ? 1 : outputs());
-    copy_outputs(run, values);
-    for (std::size_t j = 0; forward && j < inputs(); ++j) {
-      const auto along = replay_along(x, unit(j));
-      for (std::size_t i = 0; i < outputs(); ++i) entries(i, j) = along.output(i).tangent();
-    }
-    for (std::size_t i = 0; !forward && i < outputs(); ++i)
-      note(run.pull_back(i, i + 1, one, [&](std::size_t j, const T& slope) { entries(i, j) = slope; }));
-  }
-
-  // A backward sweep on duals for each input. Each entry is stored twice, so that the Hessian is exactly symmetric.
-  [[gnu::noinline]] void find_hessian(std::span<const T> x, detail::Strided<T> entries) const {
-    for (std::size_t j = 0; j < inputs(); ++j) {
-      note(replay_along(x, unit(j)).pull_back(0, 1, one, [&](std::size_t i, const Dual<T>& slope) {
-        if (i >= j) entries(i, j) = entries(j, i) = slope.tangent();
-      }));
-    }
-  }
-
-  template <class P> detail::Replay<T, T> replay(const P& x, std::size_t sweeps = 1) const {
-    return {tiers_->interpreted(sweeps), parameters_, [&](std::size_t i) { return static_cast<T>(detail::at(x, i)); }};
-  }
-
-  template <class P, class Direction> detail::Replay<T, Dual<T>> replay_along(const P& x, const Direction& v) const {
-    return {tiers_->interpreted(), parameters_, [&](std::size_t i) { return Dual<T>(detail::at(x, i), v(i)); }};
-  }
-
-  void copy_outputs(const detail::Replay<T, T>& run, T* values) const {
-    for (std::size_t i = 0; i < outputs(); ++i) values[i] = run.output(i);
   }
 
   template <class P> FLUXION_CONDUIT void check_inputs(const P& x) const {
@@ -227,6 +212,7 @@ template <Plain T> class Program {
 
   std::shared_ptr<const detail::Tiers<T>> tiers_;
   std::vector<T> parameters_;
+  bool is_eager_ = false;
 };
 
 namespace FLUXION_DETAIL {

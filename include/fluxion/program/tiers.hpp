@@ -61,10 +61,10 @@ template <class T> class Tiers {
   }
 
   // Null until it pays, and wherever there is no machine code.
-  FLUXION_CONDUIT const PointKernel<T>* compiled(int order, bool by_columns = false) const {
+  FLUXION_CONDUIT const PointKernel<T>* compiled(int order, bool by_columns, bool at_once) const {
     const std::size_t form = by_columns ? 3 : static_cast<std::size_t>(order);
     if (state::instruction_limit.load(std::memory_order_relaxed) == InstructionSet::none) return nullptr;
-    return has_passed(form) || counted_towards(form, order, by_columns) ? kernels_[form].get() : nullptr;
+    return has_passed(form) || counted_towards(form, order, by_columns, at_once) ? kernels_[form].get() : nullptr;
   }
 
  private:
@@ -93,12 +93,12 @@ template <class T> class Tiers {
     return true;
   }
 
-  [[gnu::noinline]] bool counted_towards(std::size_t form, int order, bool by_columns) const {
+  [[gnu::noinline]] bool counted_towards(std::size_t form, int order, bool by_columns, bool at_once) const {
     const Job job{.target = Target::current(), .order = order, .in_lanes = false, .by_columns = by_columns};
     const std::size_t work = work_of(recorded, job);
     const bool is_possible = job.target.code != InstructionSet::none && work <= most_work;
     // In nanoseconds, roughly: what making the code takes, over what it saves in each call.
-    const std::size_t enough = is_possible ? (20'000 + 250 * work) / (40 + 3 * work) : 0;
+    const std::size_t enough = is_possible && !at_once ? (20'000 + 250 * work) / (40 + 3 * work) : 0;
     return count(form, 1, enough, [&] {
       KernelPointer<T> kernel = is_possible ? KernelCache<T>::instance().get(recorded, job) : nullptr;
       if (kernel == nullptr || kernel->code == nullptr) return;

@@ -92,7 +92,8 @@ template <class T> class MergedPaths {
     std::size_t path;
   };
 
-  [[nodiscard]] bool is_kink(const Operation& node) const {
+  [[nodiscard]] bool is_kink(const Operation& node) const { return node.opcode == call && f_->callee(node).has_kink; }
+  [[nodiscard]] bool is_abs(const Operation& node) const {
     return node.opcode == call && f_->callee(node).intrinsic == Intrinsic::abs;
   }
 
@@ -103,7 +104,7 @@ template <class T> class MergedPaths {
       const Operation& node = f_->nodes[i];
       const bool jumps = node.opcode == sign_bit || (node.opcode == call && f_->callee(node).has_jumps) ||
                          (node.opcode == guard && !is_condition(f_->nodes[node.a].opcode));
-      if (needed[i] && (exact_[i] || jumps || (comparisons && (is_comparison(node.opcode) || is_kink(node)))))
+      if (needed[i] && (exact_[i] || jumps || (comparisons && (is_comparison(node.opcode) || is_abs(node)))))
         f_->each_operand(node, [&](NodeId operand) { exact_[operand] = true; });
     }
   }
@@ -122,7 +123,6 @@ template <class T> class MergedPaths {
     if (node.opcode == select)
       copied.moves = make.any_of(make.all_of(x[0], moves[1]), make.all_of(make.opposite(x[0]), moves[2]));
     if (is_comparison(node.opcode)) comparisons_.push_back({x[0], x[1], make.any_of(moves[0], moves[1]), path_});
-    if (is_kink(node)) comparisons_.push_back({x[0], make.zero, moves[0], path_});
     if (node.opcode == guard) {
       const bool is_read = !is_condition(f_->nodes[node.a].opcode);
       path.taken = make.all_of(path.taken, is_read        ? make.operation(equal, x)
@@ -140,6 +140,7 @@ template <class T> class MergedPaths {
     copied.place = node.opcode == call ? make.applied(f_->callees[node.b], x, exact_[i] || copied.is_uniform)
                                        : make.operation(node.opcode, x);
     make.exact = false;
+    if (is_kink(node)) comparisons_.push_back({is_abs(node) ? x[0] : copied.place, make.zero, copied.moves, path_});
   }
 
   // A tie of numbers that move may be a special point, which the drivers know how to treat.

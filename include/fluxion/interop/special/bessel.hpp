@@ -4,11 +4,22 @@
 
 #include <boost/math/special_functions/airy.hpp>
 #include <boost/math/special_functions/bessel.hpp>
+#include <string>
 #include <vector>
 
 #include "toolkit.hpp"
 
 namespace fluxion::rules {
+
+// For emitted code, from f_n' = n f_n / x + up f_(n+1). The standard library has no negative orders.
+inline std::string bessel_source(const std::string& name, const std::string& order, int up, int derivative) {
+  const auto f = [&](const char* shift) { return name + '(' + order + shift + ", $1)"; };
+  const std::string sign = up > 0 ? " + " : " - ";
+  if (derivative == 0) return f("");
+  if (derivative == 1) return "$0 / $1 * " + f("") + sign + f(" + 1");
+  if (derivative > 2) return "";
+  return "$0 * ($0 - 1) / $1 / $1 * " + f("") + sign + "(2 * $0 + 1) / $1 * " + f(" + 1") + " + " + f(" + 2");
+}
 
 // f_n' = (Down f_(n-1) + Up f_(n+1)) / 2
 template <class Family, int Down, int Up> struct Cylindrical {
@@ -28,6 +39,7 @@ template <class Family, int Down, int Up> struct Cylindrical {
   template <class T> [[nodiscard]] T slope(Wrt<1>, const T& n, const T& x, const T& v) const {
     return within_domain(v, chain(Cylindrical{derivative + 1}, primal(n), x));
   }
+  [[nodiscard]] std::string source() const { return bessel_source(name, "$0", Up, derivative); }
 };
 
 // At x = 0 a negative fractional order has a pole, with the sign of Gamma(n + 1). Boost gives 0 there, or aborts.
@@ -92,6 +104,7 @@ template <class Family> struct Spherical {
   template <class T> [[nodiscard]] T slope(Wrt<1>, const T& n, const T& x, const T& /*v*/) const {
     return chain(Spherical{derivative + 1}, primal(n), x);
   }
+  [[nodiscard]] std::string source() const { return bessel_source(name, "static_cast<unsigned>($0)", -1, derivative); }
 };
 
 struct SphericalFirstKind {

@@ -64,6 +64,7 @@ using EllipticE = Elliptic<true>;
 // Ei' = e^x / x, in halves because e^x overflows first.
 struct ExpintEi {
   static constexpr const char* name = "expint";
+  static const char* source() { return "expint($0)"; }
   template <class T> static T value(const T& x) {
     return unless_nan(x, [&] { return boost::math::expint(x, Quiet{}); });
   }

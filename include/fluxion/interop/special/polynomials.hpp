@@ -4,6 +4,7 @@
 #include <boost/math/special_functions/hermite.hpp>
 #include <boost/math/special_functions/laguerre.hpp>
 #include <boost/math/special_functions/legendre.hpp>
+#include <string>
 
 #include "toolkit.hpp"
 
@@ -22,11 +23,17 @@ struct Legendre {
   template <class T> [[nodiscard]] T slope(Wrt<1>, const T& n, const T& x, const T& v) const {
     return within_domain(v, chain(Legendre{derivative + 1}, primal(n), x));
   }
+  [[nodiscard]] std::string source() const {
+    const std::string m = std::to_string(derivative);
+    return "assoc_legendre(static_cast<unsigned>($0 < 0 ? -$0 - 1 : $0), " + m + ", $1) / pow((1 - $1) * (1 + $1), T(" +
+           m + ") / 2)";
+  }
 };
 
 // H_n' = 2n H_(n-1)
 struct Hermite {
   static constexpr const char* name = "hermite";
+  static const char* source() { return "hermite(static_cast<unsigned>($0), $1)"; }
   template <class T> static T value(const T& n, const T& x) {
     return boost::math::hermite(static_cast<unsigned>(degree(n)), x, Quiet{});
   }
@@ -38,6 +45,7 @@ struct Hermite {
 // (L_n^m)' = -L_(n-1)^(m+1)
 struct AssociatedLaguerre {
   static constexpr const char* name = "assoc_laguerre";
+  static const char* source() { return "assoc_laguerre(static_cast<unsigned>($0), static_cast<unsigned>($1), $2)"; }
   template <class T> static T value(const T& n, const T& m, const T& x) {
     return boost::math::laguerre(static_cast<unsigned>(degree(n)), static_cast<unsigned>(degree(m)), x, Quiet{});
   }
@@ -51,6 +59,7 @@ struct AssociatedLaguerre {
 // L_n = L_n^0
 struct Laguerre {
   static constexpr const char* name = "laguerre";
+  static const char* source() { return "laguerre(static_cast<unsigned>($0), $1)"; }
   template <class T> static T value(const T& n, const T& x) { return AssociatedLaguerre::value(n, T(0), x); }
   template <class T> static T slope(Wrt<1>, const T& n, const T& x, const T& v) {
     return AssociatedLaguerre::slope(Wrt<2>{}, n, T(0), x, v);
