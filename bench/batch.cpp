@@ -1,7 +1,8 @@
 #include "batch.hpp"
 
 #include <fluxion/batch.hpp>
-#include <thread>
+
+#include "back_ends.hpp"
 
 namespace {
 
@@ -23,12 +24,15 @@ template <class Kernel, class... Threads> bench::Work batched(std::size_t count,
           static_cast<double>(count)};
 }
 
-// A function's routine is kept by the thread, so each first call runs on a new one, and into a new result.
+// It makes its code and allocates its result.
 template <class Kernel> bench::Work first_call(std::size_t count) {
   const auto points = bench::random_points<Kernel::inputs>(count);
   bench::Work work = batched<Kernel>(count);
   work.run();
-  work.run = [=] { std::jthread([&] { benchmark::DoNotOptimize(fluxion::jacobian_batch(Kernel{}, points)); }).join(); };
+  work.run = [=] {
+    bench::forget_kernels();
+    benchmark::DoNotOptimize(fluxion::jacobian_batch(Kernel{}, points));
+  };
   return work;
 }
 
@@ -37,6 +41,11 @@ const bench::Entries entries([] {
     bench::enter({table, row, "fluxion", [=] { return batched<Kernel>(count); }});
     bench::enter({table, row, "(first call)", [=] { return first_call<Kernel>(count); }});
     bench::enter({table, row, "(2 threads)", [=] { return batched<Kernel>(count, fluxion::Threads{2}); }});
+    using enum fluxion::InstructionSet;
+    if (table.title != bench::many_points.title) return;
+    if (fluxion::machine_code() == avx512)
+      bench::enter({table, row, "(AVX2)", [=] { return bench::on_instructions(avx2, batched<Kernel>(count)); }});
+    bench::enter({table, row, "(interpreted)", [=] { return bench::on_instructions(none, batched<Kernel>(count)); }});
   });
 
   using kernels::Scattered;

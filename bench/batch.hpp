@@ -13,7 +13,6 @@ inline const Table point_counts{"Jacobians by number of points, ns per point", 5
 // Calls enter(table, row, kernel, points) for each case.
 template <class Enter> void each_batch(const Enter& enter) {
   kernels::each_with_branching([&]<class Kernel>(Kernel kernel) { enter(many_points, Kernel::name, kernel, 4096U); });
-  kernels::each_everyday([&]<class Kernel>(Kernel kernel) { enter(many_points, Kernel::name, kernel, 4096U); });
   for (unsigned count = 100; count <= 10'000'000; count *= 10) {
     enter(point_counts, "two peaks, " + std::to_string(count), kernels::TwoPeaks{}, count);
   }

@@ -1,7 +1,7 @@
 // Kernels whose path depends on the point, for inputs in [0.5, 1.5].
 #pragma once
 
-#include "kernels.hpp"
+#include "untuned.hpp"
 
 namespace kernels {
 
@@ -58,7 +58,7 @@ struct Scattered {
 };
 
 template <class Visit> void each_with_branching(const Visit& visit) {
-  each(visit);
+  each_straight(visit);
   visit(RobustRange{});
   visit(Transistor{});
   visit(Orbit{});

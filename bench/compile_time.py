@@ -36,7 +36,7 @@ def table(title: str, other: str, rows: dict[str, list[str]]) -> None:
 
 
 def main() -> None:
-    table("Compile time at -O2, s", "Ceres Jet", {"one gradient": [*ONE_GRADIENT.values()], "the eleven kernels": [*KERNELS.values()]})
+    table("Compile time at -O2, s", "Ceres Jet", {"one gradient": [*ONE_GRADIENT.values()], "the fourteen kernels": [*KERNELS.values()]})
     table(
         "Compile time of a driver at -O2, s",
         "seeded by hand",

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <functional>
+#include <map>
 #include <random>
 #include <string>
 #include <vector>
@@ -17,10 +18,19 @@ struct Work {
   double items = 1;                              // The printed time is per item.
 };
 
+using Times = std::map<std::string, double>;
+
+// A table's last column. Without a function, it is the fastest peer's time over ours.
+struct Figure {
+  std::string heading = "ratio";
+  double (*of)(const Times&) = nullptr;
+};
+
 struct Table {
   std::string title;
   int rounds = 40;
   double tolerance = 1e-9;  // Within which the contestants must agree.
+  Figure figure{};
 };
 
 // A contestant whose name starts with "fluxion" is ours; one in parentheses is shown for scale, and is no peer.

@@ -5,9 +5,9 @@
 namespace {
 
 const bench::Entries jacobians([] {
-  bench::each_jacobian([]<class Kernel>(const bench::Table& table, Kernel) {
+  kernels::each_straight([]<class Kernel>(Kernel) {
     const auto compute = [](const auto& x) { return fluxion::jacobian(Kernel{}, x); };
-    bench::enter({table, Kernel::name, "fluxion",
+    bench::enter({bench::one_jacobian, Kernel::name, "fluxion",
                   [=] { return bench::point_by_point<Kernel::inputs>(compute, bench::list_jacobian); }});
   });
 });

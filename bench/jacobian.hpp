@@ -1,11 +1,12 @@
 #pragma once
 
 #include "contest.hpp"
-#include "everyday.hpp"
+#include "untuned.hpp"
 
 namespace bench {
 
 inline const Table one_jacobian{"One Jacobian, ns"};
+inline const Table program_jacobian{"One Jacobian from a program, ns", 20};
 
 // A kernel's values and Jacobian through a peer's number type. `Peer` says how to seed and read that.
 template <class Peer, class Kernel> [[gnu::flatten]] auto peer_jacobian(const std::array<double, Kernel::inputs>& x) {
@@ -39,14 +40,10 @@ template <class Peer, class Kernel> void enter_peer_jacobian(const Table& table)
   enter({table, Kernel::name, Peer::name, [=] { return point_by_point<Kernel::inputs>(compute, list_rows); }});
 }
 
-// Calls enter(table, kernel) for each case.
-template <class Enter> void each_jacobian(const Enter& enter) {
-  kernels::each([&](auto kernel) { enter(one_jacobian, kernel); });
-  kernels::each_everyday([&](auto kernel) { enter(one_jacobian, kernel); });
-}
-
 template <class Peer> void enter_peer_jacobians() {
-  each_jacobian([]<class Kernel>(const Table& table, Kernel) { enter_peer_jacobian<Peer, Kernel>(table); });
+  kernels::each_straight([]<class Kernel>(Kernel) {
+    for (const Table* table : {&one_jacobian, &program_jacobian}) enter_peer_jacobian<Peer, Kernel>(*table);
+  });
 }
 
 }  // namespace bench

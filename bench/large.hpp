@@ -151,6 +151,7 @@ struct Filter {
 };
 
 inline const Table many_inputs{"Gradient of many inputs, ns", 12};
+inline const Table program_gradient{"Gradient of many inputs from a program, ns", 8};
 
 // Calls enter(function, size, row) for each gradient of many inputs: separable sums, recurrences and regressions.
 template <class Enter> void each_large_gradient(const Enter& enter) {
@@ -171,7 +172,7 @@ template <class Enter> void each_small_gradient(const Enter& enter) {
   at_each_size(Recurrence{});
 }
 
-inline const Table recording{"Recording a graph, ns per input", 5};
+inline const Table recording{"Recording and a first gradient, ns per input", 5};
 inline const Table reverse{"Gradient by replay, ns per input", 5};
 
 // Calls enter(function, size, row) for each problem of reverse mode.

@@ -12,7 +12,7 @@
 namespace {
 
 using Entries = std::vector<const bench::Entry*>;
-using Times = std::map<std::string, double>;
+using bench::Times;
 
 bool is_ours(const std::string& contestant) { return contestant.starts_with("fluxion"); }
 bool is_peer(const std::string& contestant) { return !is_ours(contestant) && !contestant.starts_with('('); }
@@ -93,7 +93,8 @@ void run_table(const Entries& table) {
 
   std::printf("\n%s\n\n| %-30s |", table[0]->table.title.c_str(), "");
   for (const std::string& column : columns) std::printf(" %14s |", column.c_str());
-  std::printf("  ratio |\n|%s|", std::string(32, '-').c_str());
+  const bench::Figure& figure = table[0]->table.figure;
+  std::printf(" %6s |\n|%s|", figure.heading.c_str(), std::string(32, '-').c_str());
   for (std::size_t i = 0; i < columns.size(); ++i) std::printf("%s:|", std::string(15, '-').c_str());
   std::printf("-------:|\n");
 
@@ -106,9 +107,10 @@ void run_table(const Entries& table) {
       times.contains(column) ? std::printf(" %14.*f |", times.at(column) < 100 ? 1 : 0, times.at(column))
                              : std::printf(" %14s |", "");
     }
-    print_ratio(ratio(times, columns[0]));
+    const double last = figure.of != nullptr ? figure.of(times) : ratio(times, columns[0]);
+    print_ratio(last);
     std::fflush(stdout);
-    log_sum += std::log(ratio(times, columns[0]));
+    log_sum += std::log(last);
   }
   std::printf("| %-30s |", "geometric mean");
   for (std::size_t i = 0; i < columns.size(); ++i) std::printf(" %14s |", "");

@@ -2,12 +2,12 @@
 #include <fluxion/graph.hpp>
 #include <iostream>
 
-#include "kernels.hpp"
+#include "untuned.hpp"
 
 int main() {
   int count = 0;
   std::string list;
-  kernels::each([&]<class Kernel>(Kernel kernel) {
+  kernels::each_straight([&]<class Kernel>(Kernel kernel) {
     std::array<double, Kernel::inputs> x{};
     x.fill(1);
     const std::string name = "kernel" + std::to_string(count++);

@@ -14,7 +14,7 @@ emitted_kernels = custom_target(output: 'emitted_kernels.hpp', command: make_ker
 
 sources = files(
   'batch.cpp', 'digits.cpp', 'direct.cpp', 'eigen.cpp', 'gradient.cpp', 'graph.cpp', 'hessian.cpp', 'high_order.cpp',
-  'jacobian.cpp', 'main.cpp', 'matrices.cpp', 'odeint.cpp', 'sizes.cpp', 'sparse.cpp', 'peers/hessian_sacado.cpp',
+  'jacobian.cpp', 'main.cpp', 'matrices.cpp', 'odeint.cpp', 'program.cpp', 'sizes.cpp', 'sparse.cpp', 'peers/hessian_sacado.cpp',
   'peers/jacobian_ceres.cpp', 'peers/jacobian_eigen.cpp', 'peers/jacobian_sacado.cpp', 'peers/taped_adolc.cpp',
 )
 

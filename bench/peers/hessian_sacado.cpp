@@ -1,5 +1,4 @@
 #include "../hessian.hpp"
-#include "../jacobian.hpp"
 #include "sacado.hpp"
 
 namespace {
@@ -23,9 +22,15 @@ template <template <class, int> class Fad, class Kernel>
 }
 
 template <template <class, int> class Fad> void enter(const char* name) {
-  kernels::each([&]<class Kernel>(Kernel) {
-    bench::enter({bench::one_hessian, Kernel::name, name,
-                  [] { return bench::point_by_point<Kernel::inputs>(nested<Fad, Kernel>, bench::list_rows); }});
+  kernels::each_straight([&]<class Kernel>(Kernel) {
+    for (const bench::Table* table : {&bench::one_hessian, &bench::program_hessian}) {
+      bench::enter({*table, Kernel::name, name,
+                    [] { return bench::point_by_point<Kernel::inputs>(nested<Fad, Kernel>, bench::list_rows); }});
+    }
+  });
+  kernels::each_with_branching([&]<class Kernel>(Kernel) {
+    bench::enter({bench::many_hessians, Kernel::name, name,
+                  [] { return bench::looped<Kernel>(1024, nested<Fad, Kernel>, bench::list_rows); }});
   });
 }
 

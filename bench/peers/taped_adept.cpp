@@ -37,6 +37,7 @@ void enter(const bench::Table& table, auto f, std::size_t size, const std::strin
 
 const bench::Entries entries([] {
   bench::each_large_gradient([](auto... problem) { enter(bench::many_inputs, problem...); });
+  bench::each_large_gradient([](auto... problem) { enter(bench::program_gradient, problem...); });
   bench::each_small_gradient([](auto... problem) { enter(bench::few_inputs, problem...); });
 });
 

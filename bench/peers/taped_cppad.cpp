@@ -65,12 +65,13 @@ const bench::Entries entries([] {
     bench::enter({bench::reverse, row, "CppAD", [=] { return reverse_work(f, size); }});
   });
   bench::each_recording([](auto f, std::size_t size, const std::string& row) {
-    const auto run = [=, x = bench::random_numbers(size)] {
+    const auto afresh = [=](const Values& x, Values& gradient) {
       CppAD::ADFun<double> tape;
       record(tape, [&](const auto& inputs) { return std::vector{f(inputs)}; }, x);
+      gradient = tape.Reverse(1, Values{1});
     };
-    bench::enter(
-        {bench::recording, row, "CppAD", [=] { return bench::Work{run, nullptr, static_cast<double>(size)}; }});
+    bench::enter({bench::recording, row, "CppAD",
+                  [=] { return bench::gradient_work(size, static_cast<double>(size), afresh); }});
   });
   bench::each_sparse_problem([](auto f, std::size_t size, const std::string& row) {
     bench::enter({bench::sparse_first, row, "CppAD", [=] { return sparse_work(f, size, false); }});
