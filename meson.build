@@ -7,7 +7,9 @@ project(
   default_options: ['buildtype=plain', 'optimization=2', 'warning_level=3'],
 )
 
-fluxion_dep = declare_dependency(include_directories: 'include')
+# With Xbyak's headers on the include path, batches and programs make machine code.
+xbyak_dep = dependency('xbyak', include_type: 'system', required: false)
+fluxion_dep = declare_dependency(include_directories: 'include', dependencies: xbyak_dep)
 meson.override_dependency('fluxion', fluxion_dep)
 
 if meson.is_subproject()

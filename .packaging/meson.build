@@ -1,6 +1,6 @@
 import('pkgconfig').generate(
   name: 'fluxion',
-  description: 'Automatic differentiation for C++20',
+  description: 'Automatic differentiation for C++',
   install_dir: get_option('datadir') / 'pkgconfig',
 )
 

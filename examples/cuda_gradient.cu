@@ -5,7 +5,7 @@
 using Real = fluxion::Dual<double, 3>;
 
 #define COUNT(function, Rule, arity) +1
-constexpr int functions = FLUXION_STANDARD_FUNCTIONS(COUNT) FLUXION_EXTRA_FUNCTIONS(COUNT) + 1;
+constexpr int functions = FLUXION_STANDARD_FUNCTIONS(COUNT) FLUXION_EXTRA_FUNCTIONS(COUNT) + 2;
 constexpr int points = 256;
 
 #define ARGUMENTS_1 x
@@ -14,10 +14,11 @@ constexpr int points = 256;
 #define EVALUATE(function, Rule, arity) *results++ = function(ARGUMENTS_##arity);
 
 __host__ __device__ void evaluate(int point, Real* results) {
-  const Real x = Real::variable(0.013 + 2.0 * point / points, 0);
+  const Real x = Real::variable(2.0 * point / points, 0);  // The poles at 0 and 1 are among these.
   const Real y = Real::variable(0.7, 1);
   const Real z = Real::variable(0.2, 2);
   *results++ = max(x * y - 1, z / x) + pow(x, 3);
+  *results++ = 1 / (1 + y / x);
   FLUXION_STANDARD_FUNCTIONS(EVALUATE)
   FLUXION_EXTRA_FUNCTIONS(EVALUATE)
 }
@@ -34,7 +35,8 @@ int main() {
   if (cudaDeviceSynchronize() != cudaSuccess) return 1;
 
   const auto differ = [](double a, double b) {
-    return std::isnan(a) != std::isnan(b) || std::abs(a - b) > 1e-12 * (1 + std::abs(b));
+    return std::isfinite(b) ? !(std::abs(a - b) <= 1e-12 * (1 + std::abs(b)))
+                            : a != b && !(std::isnan(a) && std::isnan(b));
   };
   int differences = 0;
   for (int point = 0; point < points; ++point) {

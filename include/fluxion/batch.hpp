@@ -1,4 +1,4 @@
-// Derivatives at many points at once, in SIMD lanes and on threads. Needs xsimd.
+// Derivatives at many points at once, in SIMD lanes and on threads.
 #pragma once
 
 #include "core/push_macros.inc"

@@ -46,7 +46,7 @@ void add_overloads(std::vector<Overload<X>>& table, const char* name, std::index
   const auto add = [&]<unsigned Mask>(std::integral_constant<unsigned, Mask>) {
     if constexpr (Mask == differentiable || (Which == Overloads::all && (Mask & ~differentiable) == 0)) {
       const auto call = [](const Arguments<X>& x) -> X {
-        return Function{}(argument < ((Mask >> I) & 1U) != 0 > (x[I])...);
+        return Function{}(argument<((Mask >> I) & 1U) != 0>(x[I])...);
       };
       table.push_back({name, sizeof...(I), differentiable, Mask, call});
     }

@@ -23,13 +23,14 @@ template <class T> struct VectorFunction {
 #if FLUXION_X86 && defined(__GLIBC__) && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 235 && !defined(FLUXION_NO_LIBMVEC)
 
 // ENTRY(function, a `v` for each argument)
-#define FLUXION_LIBMVEC(ENTRY)                                                                                     \
-  ENTRY(acos, v)                                                                                                   \
-  ENTRY(acosh, v)                                                                                                  \
-  ENTRY(asin, v) ENTRY(asinh, v) ENTRY(atan, v) ENTRY(atan2, vv) ENTRY(atanh, v) ENTRY(cbrt, v) ENTRY(cos, v)      \
-      ENTRY(cosh, v) ENTRY(erf, v) ENTRY(erfc, v) ENTRY(exp, v) ENTRY(exp2, v) ENTRY(expm1, v) ENTRY(hypot, vv)    \
-          ENTRY(log, v) ENTRY(log10, v) ENTRY(log1p, v) ENTRY(log2, v) ENTRY(pow, vv) ENTRY(sin, v) ENTRY(sinh, v) \
-              ENTRY(tan, v) ENTRY(tanh, v)
+// clang-format off
+#define FLUXION_LIBMVEC(ENTRY) \
+  ENTRY(acos, v) ENTRY(acosh, v) ENTRY(asin, v) ENTRY(asinh, v) ENTRY(atan, v) \
+  ENTRY(atan2, vv) ENTRY(atanh, v) ENTRY(cbrt, v) ENTRY(cos, v) ENTRY(cosh, v) \
+  ENTRY(erf, v) ENTRY(erfc, v) ENTRY(exp, v) ENTRY(exp2, v) ENTRY(expm1, v) \
+  ENTRY(hypot, vv) ENTRY(log, v) ENTRY(log10, v) ENTRY(log1p, v) ENTRY(log2, v) \
+  ENTRY(pow, vv) ENTRY(sin, v) ENTRY(sinh, v) ENTRY(tan, v) ENTRY(tanh, v)
+// clang-format on
 
 // For doubles and for floats, in vectors of 16, 32 and 64 bytes. Only their addresses are taken here.
 #define FLUXION_DECLARE_VECTOR_FORMS(function, arguments)            \
