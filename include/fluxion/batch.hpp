@@ -1,4 +1,4 @@
-// Derivatives at many points at once, in SIMD lanes and on threads.
+// Derivatives at many points at once, in SIMD lanes and on threads. Needs xsimd.
 #pragma once
 
 #include "core/push_macros.inc"

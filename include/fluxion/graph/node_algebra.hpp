@@ -147,6 +147,7 @@ template <class T, int Order> struct Algebra<Dual<T, 1, OnGraph<Order>>> {
   [[gnu::noinline]] static X noted(Operation node, std::span<const X> operands) {
     Recording<T>* const graph = graph_of(operands);
     if (graph == nullptr) {
+      if (has_list(node.opcode)) __builtin_unreachable();  // A call or a selection is noted only with a node in it.
       const std::array<T, 2> values{operands.front().value_, operands.back().value_};
       return Dag<T>().evaluate({node.opcode, 0, 1}, values.data());
     }
