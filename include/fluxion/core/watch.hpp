@@ -111,7 +111,12 @@ FLUXION_INLINE constexpr Notes merged(Notes a, Notes b) {
   return Notes{(bits_of(a) | flags) + (bits_of(b) - flags)};
 }
 
-// It makes no call, around which the function's numbers would have to leave their registers.
+// Out of line, because GCC forgets what the caller's arrays hold at an atomic operation, and with it the seeds' zeros.
+// Static, so that GCC knows which registers the call leaves alone.
+[[gnu::cold, gnu::noinline, maybe_unused]] static void note_foreign(std::atomic<std::uint64_t>& count) noexcept {
+  if (count.load(std::memory_order_relaxed) % 2 == 0) count.fetch_or(1, std::memory_order_relaxed);
+}
+
 template <class X, Notes Note> FLUXION_INLINE constexpr void note() {
 #ifndef __CUDA_ARCH__
   if constexpr (Watchable<X>) {
@@ -122,8 +127,7 @@ template <class X, Notes Note> FLUXION_INLINE constexpr void note() {
     } else {
       if (state::notes != Notes::unwatched) return void(state::notes = merged(state::notes, Note));
     }
-    if (state::foreign_notes<Root<X>>.load(std::memory_order_relaxed) % 2 == 0)
-      state::foreign_notes<Root<X>>.fetch_or(1, std::memory_order_relaxed);
+    note_foreign(state::foreign_notes<Root<X>>);
   }
 #endif
 }

@@ -78,10 +78,11 @@ template <class T, std::size_t N, class Tag> struct DualAlgebra {
   template <class C> FLUXION_INLINE static constexpr X divide(const C& a, const X& b) {
     T v = a / b.primal_;
     if constexpr (std::floating_point<T>) {
-      if (invertible_bits(b.primal_)) [[likely]]
-        return X(multiplied(b.tangents_, -v).times_finite(1 / b.primal_), v);
+      if (!invertible_bits(b.primal_) && vanishes(v, b)) [[unlikely]]
+        return X(v);
+    } else {
+      if (vanishes(v, b)) return X(v);
     }
-    if (vanishes(v, b)) return X(v);
     Tangents tangents = divided(multiplied(b.tangents_, T(-v)), b.primal_);
     return X(static_cast<Tangents&&>(tangents), static_cast<T&&>(v));
   }
