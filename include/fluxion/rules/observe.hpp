@@ -19,11 +19,18 @@ template <class X, class U> FLUXION_INLINE Scalar<X> first_slope([[maybe_unused]
   return Scalar<X>(0);
 }
 
+// `x < numeric_limits::min()` is a way to spell `x <= 0`, so at 0 it ties.
+template <class S> FLUXION_INLINE bool is_test_for_zero([[maybe_unused]] const S& low, [[maybe_unused]] const S& high) {
+  if constexpr (std::floating_point<S>) return high == std::numeric_limits<S>::min() && low == 0;
+  return false;
+}
+
 // The outcome holds while `high` stays above `low`. By value, so that the caller's numbers can stay in registers.
 template <class S>
 [[gnu::cold, gnu::noinline]] void report(std::vector<Comparison<S>>& survey, Test test, bool outcome, S low, S high,
                                          S rate) noexcept {  // NOLINT(performance-*)
   const bool finite = every_part_is_finite(low) && every_part_is_finite(high);
+  if (test == Test::ordering && is_test_for_zero(low, high)) high = low;
   survey.push_back({finite ? S(high - low) : std::numeric_limits<S>::max(), finite ? rate : S(0), test, outcome});
 }
 
@@ -83,7 +90,13 @@ FLUXION_INLINE constexpr void observe([[maybe_unused]] bool outcome, [[maybe_unu
   using X = Common<A, B>;
   if constexpr (Watchable<X>) {
     if (FLUXION_IS_CONSTANT_EVALUATED()) return;
-    if (Kind == Test::equality ? outcome : are_level<Scalar<X>>(plain<X>(a), plain<X>(b))) [[unlikely]] {
+    using S = Scalar<X>;
+    bool ties = Kind == Test::equality ? outcome : are_level<S>(plain<X>(a), plain<X>(b));
+    if constexpr (Kind == Test::ordering) {
+      ties = ties || (outcome ? Number<A> && is_test_for_zero<S>(plain<X>(a), plain<X>(b))
+                              : Number<B> && is_test_for_zero<S>(plain<X>(b), plain<X>(a)));
+    }
+    if (ties) [[unlikely]] {
       // A number ties with itself at every point. Only taped ones are asked: an address would keep others in memory.
       bool counts = may_shift<Kind>(a) || may_shift<Kind>(b);
       if constexpr (requires { Algebra<X>::is_literal(a); }) counts = counts && static_cast<const void*>(&a) != &b;
