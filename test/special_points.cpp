@@ -5,6 +5,17 @@
 
 #include "support/check.hpp"
 
+#if __has_include(<boost/math/interpolators/pchip.hpp>)
+#include <fluxion/special.hpp>
+// The distributions must follow special.hpp.
+#include <boost/math/distributions/cauchy.hpp>
+#include <boost/math/interpolators/pchip.hpp>
+#include <boost/math/quadrature/gauss.hpp>
+#include <boost/multiprecision/cpp_bin_float.hpp>
+#include <fluxion/multiprecision.hpp>
+#include <numbers>
+#endif
+
 using fluxion::Dual;
 using test::inf;
 using test::opaque;
@@ -60,6 +71,15 @@ TEST_CASE("a shortcut that hides a pole gives NaN, and one before a fractional p
   CHECK(slope([](auto x) { return x == 0 ? 0 * x : x * sqrt(x); }, 0) == 0);
   CHECK(slope([](auto x) { return x == 0 ? 0 * x : x + x * x * log(x); }, 0) == limit(1));
   CHECK(slope([](auto x) { return pow(x * x, 0.75); }, 0) == 0);
+}
+
+TEST_CASE("a comparison with the least normal number is a test for zero, and one with a larger bound is not") {
+  static constexpr double least = std::numeric_limits<double>::min();
+  const auto f = []<class X>(const std::vector<X>& x) { return x[0] * x[0] <= X(least) ? X(0) : sin(3 * x[0]); };
+  for (const std::size_t size : {1U, 300U}) CHECK(fluxion::gradient(f, std::vector(size, 0.0)).gradient[0] == limit(3));
+  CHECK(slope([](auto x) { return abs(x) > least ? sin(3 * x) : 0 * x; }, 0) == limit(3));
+  CHECK(slope([](auto x) { return x < least ? 0 * x : x; }, 0) == 0);
+  CHECK(slope([](auto x) { return x * x < 1e-12 ? 0 * x : sin(3 * x); }, 0) == 0);
 }
 
 TEST_CASE("the scale of an input is found") {
@@ -233,3 +253,25 @@ TEST_CASE_TEMPLATE("a saturated function is flat on numbers by hand, and one pas
   CHECK_FALSE(all_finite(1 / (1 + 1 / variable(0))));
   CHECK_FALSE(all_finite(exp(log(variable(0)))));
 }
+
+#if __has_include(<boost/math/interpolators/pchip.hpp>)
+TEST_CASE("shortcuts inside Boost") {
+  namespace math = boost::math;
+  const auto integral = []<class X>(const X& end) {
+    return math::quadrature::gauss<X, 7>::integrate([](const X& x) { return cos(x); }, X(0), end);
+  };
+  const auto quantile = []<class X>(const X& p) { return math::quantile(math::cauchy_distribution<X>(0, 1), p); };
+  const auto spline = []<class X>(const X& x) {
+    return math::interpolators::pchip<std::vector<X>>({0, 1, 2, 3}, {0, 1, 4, 9})(x);
+  };
+  CHECK(slope(integral, 0) == limit(1));
+  CHECK(slope(quantile, 0.5) == limit(std::numbers::pi));
+  CHECK(slope(spline, 3) == limit(5));  // At an end, the spline has the slope of the last chord.
+}
+
+TEST_CASE("a limit in many digits has nearly half of them") {
+  using Digits = boost::multiprecision::cpp_bin_float_50;
+  const Digits got = fluxion::derivative([](const auto& x) { return relative_growth(x); }, Digits(0)).derivative;
+  CHECK(static_cast<double>(abs(got - 0.5)) < 1e-22);
+}
+#endif

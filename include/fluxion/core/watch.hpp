@@ -169,65 +169,88 @@ struct Sighting {
   std::uint64_t poles = 0;
 };
 
-// Collects the notes that numbers of X's differentiation make while it lives.
-template <class X> class Watch {
+// Collects this thread's notes while it lives. T is the type of the watched numbers' primals.
+template <class T> class WatchScope {
  public:
-  FLUXION_CONDUIT Watch() : outer_(state::notes) { state::notes = Notes::watched; }
-  FLUXION_CONDUIT ~Watch() {
+  FLUXION_CONDUIT WatchScope() : outer_(state::notes) { state::notes = Notes::watched; }
+  FLUXION_CONDUIT ~WatchScope() {
     // The primals of a nested differentiation belong to the outer one too.
-    if constexpr (Number<typename X::Primal>) {
+    if constexpr (Number<T>) {
       if (outer_ != Notes::unwatched) outer_ = merged(outer_, state::notes);
     }
     state::notes = outer_;
   }
-  Watch(const Watch&) = delete;
-  Watch& operator=(const Watch&) = delete;
+  WatchScope(const WatchScope&) = delete;
+  WatchScope& operator=(const WatchScope&) = delete;
+
+ private:
+  Notes outer_;
+};
+
+// One differentiation's notes from other threads. Cold paths take this, so that they are not compiled for each tag.
+struct ForeignNotes {
+  std::atomic<std::uint64_t>* count;
+  std::uint64_t* seen;
+
+  // Says whether there were any.
+  [[gnu::cold, gnu::noinline]] bool forget() const {  // NOLINT(*-use-nodiscard)
+    std::uint64_t now = count->load(std::memory_order_relaxed);
+    if (now == *seen) return false;
+    if (now % 2 == 1 && count->compare_exchange_strong(now, now + 1)) ++now;
+    *seen = now - now % 2;
+    return true;
+  }
+
+  // What this thread's Watch has seen so far. A note from another thread counts as a tie.
+  [[nodiscard, gnu::cold, gnu::noinline]] Sighting sighting() const {
+    const std::uint64_t bits = bits_of(state::notes);
+    return {forget() || (bits & bits_of(Notes::tie)) != 0, (bits & bits_of(Notes::hidden)) != 0,
+            bits / bits_of(Notes::pole)};
+  }
+
+  // Moves a word of quick notes to this thread's Watch. If it has none, they count as foreign.
+  [[gnu::cold, gnu::noinline]] void pass_on(std::uint64_t& quick_notes) const {
+    const Notes quick{quick_notes >> quick_shift};
+    if (state::notes != Notes::unwatched) {
+      state::notes = merged(state::notes, quick);
+    } else if (quick != Notes::unwatched) {
+      note_foreign(*count);
+    }
+    const std::uint64_t now = count->load(std::memory_order_relaxed);
+    quick_notes = now + now % 2;
+  }
+};
+
+// Collects the notes that numbers of X's differentiation make while it lives.
+template <class X> class Watch : public WatchScope<typename X::Primal> {
+ public:
+  [[nodiscard]] FLUXION_CONDUIT static ForeignNotes foreign() {
+    return {&state::foreign_notes<Root<X>>, &state::foreign_notes_seen<Root<X>>};
+  }
 
   [[nodiscard]] FLUXION_CONDUIT static bool saw_any() {
     return Watchable<X> && (state::notes != Notes::watched || saw_foreign());
   }
 
-  // What it has seen so far. A note from another thread counts as a tie.
-  [[nodiscard]] static Sighting sighting() {
-    const bool foreign = saw_foreign();
-    forget_foreign();
-    const std::uint64_t bits = bits_of(state::notes);
-    return {foreign || (bits & bits_of(Notes::tie)) != 0, (bits & bits_of(Notes::hidden)) != 0,
-            bits / bits_of(Notes::pole)};
-  }
+  [[nodiscard]] FLUXION_CONDUIT static Sighting sighting() { return foreign().sighting(); }
 
   // A call on optimistic numbers needs no Watch until this says so.
   [[nodiscard]] FLUXION_CONDUIT static bool has_quick_notes() {
     return state::foreign_notes<Root<X>>.load(std::memory_order_relaxed) != state::quick_notes<Root<X>>;
   }
 
-  // Moves them to this thread's Watch. If it has none, they count as foreign.
-  static void pass_on_quick_notes() {
-    const Notes quick{state::quick_notes<Root<X>> >> quick_shift};
-    if (state::notes != Notes::unwatched) {
-      state::notes = merged(state::notes, quick);
-    } else if (quick != Notes::unwatched) {
-      note<X, Notes::tie>();
-    }
-    const std::uint64_t count = state::foreign_notes<Root<X>>.load(std::memory_order_relaxed);
-    state::quick_notes<Root<X>> = count + count % 2;
-  }
+  FLUXION_CONDUIT static void pass_on_quick_notes() { foreign().pass_on(state::quick_notes<Root<X>>); }
 
   // For a type that is also used without a driver.
   FLUXION_CONDUIT static void forget_foreign() {
-    if (!saw_foreign()) [[likely]]
-      return;
-    std::uint64_t count = state::foreign_notes<Root<X>>.load(std::memory_order_relaxed);
-    if (count % 2 == 1 && state::foreign_notes<Root<X>>.compare_exchange_strong(count, count + 1)) ++count;
-    state::foreign_notes_seen<Root<X>> = count - count % 2;
+    if (saw_foreign()) [[unlikely]]
+      foreign().forget();
   }
 
  private:
   FLUXION_CONDUIT static bool saw_foreign() {
     return state::foreign_notes<Root<X>>.load(std::memory_order_relaxed) != state::foreign_notes_seen<Root<X>>;
   }
-
-  Notes outer_;
 };
 
 }  // namespace FLUXION_DETAIL

@@ -122,7 +122,7 @@ template <class P, class T = Common<Element<P>>> struct SavedPoint : std::vector
 template <class P, class T> struct Kind<SavedPoint<P, T>> : Kind<P> {};
 template <class P, class T> inline constexpr bool is_scalars<SavedPoint<P, T>> = is_scalars<P>;
 
-template <class P, class T, class Point> SavedPoint<P, T> saved(const Point& x) {
+template <class P, class T, class Point> [[gnu::noinline]] SavedPoint<P, T> saved(const Point& x) {
   SavedPoint<P, T> copy;
   copy.reserve(length(x));
   for (std::size_t j = 0; j < length(x); ++j) copy.push_back(static_cast<T>(at(x, j)));

@@ -64,7 +64,7 @@ void run_after(const Checksum<typename X::Primal>& earlier, const Job& job, F& f
 
 // Mends the result of a job, with samples from the same job on the guarded numbers X.
 template <class X, Memory M, class Job, class F, class P, class T>
-void mend_job(const Job& job, F& f, const SavedPoint<P, T>& x, const Sighting& first) {
+[[gnu::cold, gnu::noinline]] void mend_job(const Job& job, F& f, const SavedPoint<P, T>& x, const Sighting& first) {
   auto again = job.repeatable();
   mend<X, Algebra<X>::order>(
       f, x, *job.result, first, [&](std::size_t j) { return again.moves(j); },

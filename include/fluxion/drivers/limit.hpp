@@ -4,11 +4,11 @@
 // is a kink, and the first result stands as the convention. Where nothing settles, the entry becomes NaN.
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <ranges>
 
 #include "extrapolation.hpp"
+#include "function_ref.hpp"
 
 namespace fluxion::FLUXION_DETAIL {
 
@@ -26,13 +26,13 @@ template <class S> struct Line {
 };
 
 // Fills the flat result at a point, or returns false if it is not available there.
-template <class S> using Sampler = std::function<bool(std::span<const S> point, std::vector<S>& entries)>;
+template <class S> using Sampler = FunctionRef<bool(std::span<const S> point, std::vector<S>& entries)>;
 
 // The lines in the order that they are tried. The `wide` one has long steps also for inputs that are small.
 enum class Bearing : unsigned char { first, opposite, askew, wide };
 
 // Gives nothing if there is no such line.
-template <class S> using Lines = std::function<std::optional<Line<S>>(Bearing)>;
+template <class S> using Lines = FunctionRef<std::optional<Line<S>>(Bearing)>;
 
 // What each output and entry does along one line.
 template <class S> struct Approach {
@@ -46,7 +46,7 @@ template <class S> class LimitFinder {
  public:
   // `entries` is the first result at x. Each output has exactly one entry of degree 0.
   LimitFinder(std::span<const S> x, std::span<S> entries, std::span<const Role> roles, Sampler<S> sample)
-      : x_(x), entries_(entries), roles_(roles), sample_(std::move(sample)) {
+      : x_(x), entries_(entries), roles_(roles), sample_(sample) {
     for (std::size_t e = 0; e < roles.size(); ++e) {
       const auto [output, degree] = roles[e];
       if (output >= value_of_.size()) value_of_.resize(output + 1), units_.resize(output + 1, S(0));
@@ -62,7 +62,7 @@ template <class S> class LimitFinder {
   }
 
   // Mends the entries. Returns false if no sample was available, and then leaves them alone.
-  bool run(const Lines<S>& lines) {
+  bool run(Lines<S> lines) {
     bool keeps_ties = false;
     for (const Bearing which : {Bearing::first, Bearing::opposite, Bearing::askew, Bearing::wide}) {
       const auto is_decided = [&](std::size_t e) {
@@ -305,15 +305,16 @@ template <class S> class LimitFinder {
                                [&](const Approach<S>& a) { return a.values[output] != Value::unavailable; });
   }
 
-  // The estimates that are good enough to count, best first.
+  // The estimates that are good enough to count, with the best first.
   [[nodiscard]] std::vector<Limit<S>> estimates(std::size_t e) const {
     std::vector<Limit<S>> all;
     for (const Approach<S>& approach : approaches_) {
       const std::optional<Limit<S>>& limit = approach.limits[e];
-      if (approach.values[roles_[e].output] == Value::continuous && limit && is_within(precision_.rough, e, *limit))
-        all.push_back(*limit);
+      if (approach.values[roles_[e].output] != Value::continuous || !limit || !is_within(precision_.rough, e, *limit))
+        continue;
+      all.push_back(*limit);
+      if (limit->error < all.front().error) std::swap(all.front(), all.back());
     }
-    std::ranges::sort(all, [](const Limit<S>& a, const Limit<S>& b) { return a.error < b.error; });
     return all;
   }
 
@@ -380,11 +381,6 @@ template <class S> std::vector<S> usual_direction(std::span<const S> x, Bearing 
     direction[j] = static_cast<S>(step_weight(j, which == Bearing::askew)) * scale;
   }
   return direction;
-}
-
-// Lines for a sampler that can safely be asked for any point.
-template <class S> Lines<S> unrestricted_lines(std::span<const S> x) {
-  return [x](Bearing which) { return std::optional(Line<S>{usual_direction(x, which), S(1), false}); };
 }
 
 }  // namespace fluxion::FLUXION_DETAIL

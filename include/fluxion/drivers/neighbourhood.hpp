@@ -16,13 +16,13 @@ template <class S> struct Survey {
   bool finished = false;  // It is not if the function threw.
 };
 
-template <class S> using Surveyor = std::function<Survey<S>(std::span<const S> point, std::span<const S> seed)>;
+template <class S> using Surveyor = FunctionRef<Survey<S>(std::span<const S> point, std::span<const S> seed)>;
 
 template <class S> class Neighbourhood {
  public:
   // Only the inputs that `moves` marks are moved. Derivatives up to `order` are at stake.
   Neighbourhood(std::span<const S> x, const std::vector<bool>& moves, int order, Surveyor<S> survey)
-      : x_(x), order_(order), survey_(std::move(survey)), scales_(x.size(), S(0)) {
+      : x_(x), order_(order), survey_(survey), scales_(x.size(), S(0)) {
     for (std::size_t j = 0; j < x.size(); ++j) {
       if (!moves[j] || !all_finite(x[j])) continue;
       inputs_.push_back(j);

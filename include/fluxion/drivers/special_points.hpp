@@ -32,7 +32,7 @@ class Discreet {
   int error_ = errno;
 };
 
-template <class Call> bool finishes(const Call& call) {
+inline bool finishes(FunctionRef<void()> call) {
 #ifdef __cpp_exceptions
   try {
     call();
@@ -56,18 +56,19 @@ template <class S> struct FlatResult {
 // `first` is what the call at the point saw. lay_out() fills the entries and roles, unless the point is harmless.
 template <class S>
 [[gnu::cold, gnu::noinline]] void mend_flat(
-    FlatResult<S>& flat, const std::function<void()>& lay_out, const Sighting& first, int order, int surveyed_order,
-    Surveyor<S> survey, const std::function<std::optional<Sighting>(std::span<const S>, std::vector<S>&)>& sample) {
+    FlatResult<S>& flat, FunctionRef<void()> lay_out, const Sighting& first, int order, int surveyed_order,
+    Surveyor<S> survey, FunctionRef<std::optional<Sighting>(std::span<const S>, std::vector<S>&)> sample) {
   const Discreet discreet;
-  Neighbourhood<S> around(flat.x, flat.moves, order, std::move(survey));
+  Neighbourhood<S> around(flat.x, flat.moves, order, survey);
   if (around.is_harmless(first, surveyed_order)) return;
 
   lay_out();
   const bool remembers = around.function_remembers();
-  LimitFinder<S> finder(flat.x, flat.entries, flat.roles, [&](std::span<const S> point, std::vector<S>& entries) {
+  const auto fresh_sample = [&](std::span<const S> point, std::vector<S>& entries) {
     const std::optional<Sighting> sighting = sample(point, entries);
     return sighting && !(remembers && sighting->tie);
-  });
+  };
+  LimitFinder<S> finder(flat.x, flat.entries, flat.roles, fresh_sample);
   if (finder.run([&](Bearing which) { return around.line(which); }) || (around.is_isolated() && !remembers)) return;
   for (std::size_t e = 0; e < flat.entries.size(); ++e) {
     if (flat.roles[e].degree > 0) flat.entries[e] = LimitFinder<S>::not_found();
@@ -86,33 +87,40 @@ template <class P, class T> SavedPoint<P, T> moved(SavedPoint<P, T> x, std::span
   return x;
 }
 
+// Takes a survey, in which call(survey) runs a function on numbers that report to `slot` and have primals T.
+template <class T, class S = Scalar<T>>
+[[gnu::cold, gnu::noinline]] Survey<S> survey_of(std::vector<Comparison<S>>*& slot, ForeignNotes foreign,
+                                                 FunctionRef<void(Survey<Scalar<T>>&)> call) {
+  Survey<S> survey;
+  const WatchScope<T> watch;
+  set_passed_pole(false);
+  auto* const outer = std::exchange(slot, &survey.comparisons);
+  survey.finished = finishes([&] { call(survey); });
+  slot = outer;
+  survey.sighting = foreign.sighting();
+  return survey;
+}
+
 // One call on numbers X that move along the seed, and report their comparisons.
 template <class X, class F, class P, class U, class S = Scalar<X>>
-Survey<S> take_survey(F& f, const SavedPoint<P, U>& x, std::span<const S> seed) {
+[[gnu::cold]] Survey<S> take_survey(F& f, const SavedPoint<P, U>& x, std::span<const S> seed) {
   using T = typename X::Primal;
-  Survey<S> survey;
   const auto input = [&](std::size_t j) {
     return Algebra<X>::assemble(as_input<X>(x[j]).primal(), [&](std::size_t i) { return T(i == 0 ? seed[j] : S(0)); });
   };
-  const auto collect = [&](const auto& outputs) {
-    for (const auto& output : outputs) {
-      const X& y = as_output<X>(output);
-      S curvature = 0;
-      if constexpr (requires { y.curvature(0, 0); }) curvature = fluxion::primal(y.curvature(0, 0));
-      if constexpr (requires { y.derivatives(); } && Algebra<X>::order > 1)
-        curvature = fluxion::primal(y.derivatives()[2]);
-      survey.outputs.push_back({fluxion::primal(y), first_slope<X>(y), curvature});
-    }
-  };
-  const Watch<X> watch;
-  set_passed_pole(false);
-  auto* const outer = std::exchange(state::survey<X>, &survey.comparisons);
-  survey.finished = finishes([&] {
+  return survey_of<T>(state::survey<X>, Watch<X>::foreign(), [&](Survey<S>& survey) {
+    const auto collect = [&](const auto& outputs) {
+      for (const auto& output : outputs) {
+        const X& y = as_output<X>(output);
+        S curvature = 0;
+        if constexpr (requires { y.curvature(0, 0); }) curvature = fluxion::primal(y.curvature(0, 0));
+        if constexpr (requires { y.derivatives(); } && Algebra<X>::order > 1)
+          curvature = fluxion::primal(y.derivatives()[2]);
+        survey.outputs.push_back({fluxion::primal(y), first_slope<X>(y), curvature});
+      }
+    };
     with_inputs<X, P, Memory::fresh>(x.size(), input, [&](const auto& inputs) { with_outputs<P>(f, inputs, collect); });
   });
-  state::survey<X> = outer;
-  survey.sighting = watch.sighting();
-  return survey;
 }
 
 // How a kind of result is taken apart. The overloads of `each_entry` serve those that are dense.
@@ -142,48 +150,73 @@ template <class Result, class Visit> void each_part(Result& result, const Visit&
   });
 }
 
+// What a search needs of a driver's call. It does not name the function, so one search is compiled for all of them.
+template <class P, class T, class Result> struct Subject {
+  FunctionRef<bool(std::size_t)> moves;
+  FunctionRef<Survey<Scalar<T>>(const SavedPoint<P, T>&, std::span<const Scalar<T>>)> survey;
+  FunctionRef<void(const SavedPoint<P, T>&, Result&)> refill;
+  ForeignNotes foreign;
+  int order, surveyed_order;
+};
+
+template <class P, class T, class Result>
+[[gnu::cold, gnu::noinline]] void mend_result(const Subject<P, T, Result>& subject, const SavedPoint<P, T>& x,
+                                              Result& result, const Sighting& first) {
+  using S = Scalar<T>;
+  if (!may_be_wrong(result, first)) return;
+  FlatResult<S> flat{std::vector<S>(x.size()), std::vector<bool>(x.size()), {}, {}};
+  for (std::size_t j = 0; j < x.size(); ++j) {
+    flat.x[j] = static_cast<S>(fluxion::primal(x[j]));
+    flat.moves[j] = subject.moves(j) || !every_derivative_is_zero(x[j]);
+  }
+  std::optional<Result> beside;
+  const auto lay_out = [&] {
+    beside = result;
+    each_part(result, [&](const S& part, Role role) { flat.entries.push_back(part), flat.roles.push_back(role); });
+  };
+  const auto survey = [&](std::span<const S> point, std::span<const S> seed) {
+    return subject.survey(moved(x, point), seed);
+  };
+  const auto sample = [&](std::span<const S> point, std::vector<S>& entries) -> std::optional<Sighting> {
+    const WatchScope<T> watch;
+    const bool finished = finishes([&] { subject.refill(moved(x, point), *beside); });
+    const Sighting sighting = subject.foreign.sighting();
+    if (!finished) return std::nullopt;
+    entries.clear();
+    each_part(*beside, [&](const S& part, Role /*role*/) { entries.push_back(part); });
+    return sighting;
+  };
+  mend_flat<S>(flat, lay_out, first, subject.order + Parts<T>::order, subject.surveyed_order, survey, sample);
+  if (!beside) return;
+  std::size_t next = 0;
+  ResultEntries<Result>::each(result, [&](T& number, std::size_t /*output*/, int /*degree*/) {
+    const auto mended = [&](std::size_t part) { return flat.entries[next + part]; };
+    bool is_kept = true;
+    for (std::size_t part = 0; part < Parts<T>::count; ++part)
+      is_kept = is_kept && mended(part) == Parts<T>::get(number, part) && all_finite(mended(part));
+    if (!is_kept) number = Parts<T>::make(mended);
+    next += Parts<T>::count;
+  });
+}
+
+// Apart from `mend`, so that the ways of one driver share it.
+template <class X, class F> struct SurveyOn {
+  F* f;
+
+  template <class Point> Survey<Scalar<X>> operator()(const Point& x, std::span<const Scalar<X>> seed) const {
+    return take_survey<X>(*f, x, seed);
+  }
+};
+
 // Mends `result`, which has derivatives up to `Order` in the inputs that moves(j) marks. X is a number that can survey
 // f. refill(point, result) runs the driver again, without mending.
 template <class X, int Order, class F, class P, class T, class Result, class Moves, class Refill>
-[[gnu::cold, gnu::noinline]] void mend(F& f, const SavedPoint<P, T>& x, Result& result, const Sighting& first,
-                                       const Moves& moves, const Refill& refill) {
-  using S = Scalar<X>;
+[[gnu::cold]] void mend(F& f, const SavedPoint<P, T>& x, Result& result, const Sighting& first, const Moves& moves,
+                        const Refill& refill) {
   if constexpr (Watchable<X> && Algebra<X>::size > 0) {
-    if (!may_be_wrong(result, first)) return;
-    FlatResult<S> flat;
-    for (std::size_t j = 0; j < x.size(); ++j) {
-      flat.x.push_back(static_cast<S>(fluxion::primal(x[j])));
-      flat.moves.push_back(moves(j) || !every_derivative_is_zero(x[j]));
-    }
-    std::optional<Result> beside;
-    const auto lay_out = [&] {
-      beside = result;
-      each_part(result, [&](const S& part, Role role) { flat.entries.push_back(part), flat.roles.push_back(role); });
-    };
-    const auto survey = [&](std::span<const S> point, std::span<const S> seed) {
-      return take_survey<X>(f, moved(x, point), seed);
-    };
-    const auto sample = [&](std::span<const S> point, std::vector<S>& entries) -> std::optional<Sighting> {
-      const Watch<X> watch;
-      const bool finished = finishes([&] { refill(moved(x, point), *beside); });
-      const Sighting sighting = watch.sighting();
-      if (!finished) return std::nullopt;
-      entries.clear();
-      each_part(*beside, [&](const S& part, Role /*role*/) { entries.push_back(part); });
-      return sighting;
-    };
-    mend_flat<S>(flat, lay_out, first, Order + Parts<T>::order, std::min(Algebra<X>::order, 2), survey, sample);
-    if (!beside) return;
-    std::size_t next = 0;
-    ResultEntries<Result>::each(result, [&](T& number, std::size_t /*output*/, int /*degree*/) {
-      const auto mended = [&](std::size_t part) { return flat.entries[next + part]; };
-      const auto is_kept = [&](std::size_t part) {
-        return mended(part) == Parts<T>::get(number, part) && all_finite(mended(part));
-      };
-      if (!std::ranges::all_of(std::views::iota(std::size_t{0}, Parts<T>::count), is_kept))
-        number = Parts<T>::make(mended);
-      next += Parts<T>::count;
-    });
+    const SurveyOn<X, F> survey{&f};
+    mend_result<P, T, Result>({moves, survey, refill, Watch<X>::foreign(), Order, std::min(Algebra<X>::order, 2)}, x,
+                              result, first);
   }
 }
 
