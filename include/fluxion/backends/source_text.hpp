@@ -15,12 +15,6 @@ inline std::string word(const std::string& text) {
   return result.substr(0, result.find_last_not_of('_') + 1);
 }
 
-inline std::string indented(const std::string& lines) {
-  std::string result;
-  for (const char c : lines) (result.empty() || result.back() == '\n' ? result += "  " : result) += c;
-  return result;
-}
-
 inline std::string function_name(const std::string& text) {
   static constexpr std::string_view taken =
       " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class "
