@@ -24,8 +24,8 @@ cpp = meson.get_compiler('cpp')
 python = find_program('python3')
 assert(cpp.version().version_compare(cpp.get_id() == 'gcc' ? '>=16' : '>=22'), 'fluxion is built with GCC 16, Clang 22 or later')
 
-# The option cpp_std of meson 1.0 stops at C++20.
-standard = '-std=gnu++23'
+# The option cpp_std of meson 1.0 stops at C++20. Boost 1.74's mpfr.hpp does not compile with GNU extensions.
+standard = '-std=c++23'
 add_project_arguments(standard, language: 'cpp')
 
 # A target whose library is missing is left out.

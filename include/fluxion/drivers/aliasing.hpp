@@ -59,7 +59,10 @@ template <Memory M, class P, class T> class Rescued {
   }
 
   template <class Point> [[nodiscard]] SavedPoint<P, T> get(const Point& x) const {
-    return copy_ ? **copy_ : saved<P, T>(x);
+    if constexpr (M == Memory::kept) {
+      if (copy_) return **copy_;
+    }
+    return saved<P, T>(x);
   }
 
  private:
@@ -69,7 +72,7 @@ template <Memory M, class P, class T> class Rescued {
     for (std::size_t j = 0; j < length(x); ++j) copy.push_back(static_cast<T>(at(x, j)));
   }
 
-  std::optional<Kept<SavedPoint<P, T>>> copy_;
+  std::conditional_t<M == Memory::kept, std::optional<Kept<SavedPoint<P, T>>>, std::nullptr_t> copy_{};
 };
 
 }  // namespace fluxion::FLUXION_DETAIL

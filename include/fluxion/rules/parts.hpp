@@ -56,6 +56,8 @@ template <class X> FLUXION_INLINE constexpr auto every_part_is_finite(const X& x
     return and_each_derivative(test(x.primal()), x, test);
   } else if constexpr (std::floating_point<X>) {
     return finite_bits(x);
+  } else if constexpr (std::numeric_limits<X>::is_exact) {
+    return true;
   } else {
     using std::isfinite;
     return static_cast<bool>(isfinite(x));
