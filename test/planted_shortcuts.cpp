@@ -42,13 +42,14 @@ struct Planted {
 };
 
 struct Tally {
+  double tolerance = 1e-7;
   std::size_t all = 0, loud = 0;
 
   void check(const char* way, double got, double want) {
     ++all;
     loud += std::isfinite(got) ? 0U : 1U;
     INFO(std::string(way));
-    if (std::isfinite(got)) CHECK(got == test::near(want, 1e-7, 1));
+    if (std::isfinite(got)) CHECK(got == test::near(want, tolerance, 1));
   }
 };
 
@@ -103,4 +104,80 @@ TEST_CASE("no planted shortcut gives a finite wrong number") {
           " second derivatives");
   CHECK(first.loud * 100 <= first.all);
   CHECK(second.loud * 10 <= second.all);
+}
+
+TEST_CASE("nor does a difference that cancels to nothing between small inputs") {
+  Tally first;
+  for (std::size_t kind = 0; kind < test::shortcut_kinds; ++kind) {
+    const double want = test::without_shortcut(kind, fluxion::Dual<double>(0, 1)).tangent();
+    const auto f = [&](const auto& x) { return test::with_shortcut(kind, x[0] - x[1]) + x[0] * x[1]; };
+    for (int tenths = 0; tenths <= 40; ++tenths) {
+      const double at = std::pow(10.0, -tenths / 10.0);
+      INFO("kind ", kind, " at ", at);
+      const auto gradient = fluxion::gradient(f, std::array{at, at}).gradient;
+      first.check("first input", gradient[0], at + want);
+      first.check("second input", gradient[1], at - want);
+    }
+  }
+  MESSAGE("NaN: ", first.loud, " of ", first.all);
+  CHECK(first.loud * 10 <= first.all);
+}
+
+// In float, a difference may have cancelled already at the longest step, and then nothing shows it.
+TEST_CASE("in float, few are NaN and fewer are wrong") {
+  test::Random random(16);
+  int loud = 0;
+  int wrong = 0;
+  for (int round = 0; round < ROUNDS; ++round) {
+    Planted f(random);
+    for (double& entry : f.point) entry = static_cast<float>(entry);
+    Planted smooth = f;
+    smooth.has_shortcuts = false;
+    const auto want = smooth(fluxion::variables(f.point[0], f.point[1], f.point[2]));
+    std::array<float, 3> x{};
+    std::ranges::transform(f.point, x.begin(), [](double entry) { return static_cast<float>(entry); });
+    const auto gradient = fluxion::gradient(f, x).gradient;
+    for (std::size_t i = 0; i < 3; ++i) {
+      loud += std::isnan(gradient[i]) ? 1 : 0;
+      wrong += std::abs(gradient[i] - want.tangent(i)) > 1e-3 * (1 + std::abs(want.tangent(i))) ? 1 : 0;
+    }
+  }
+  MESSAGE("NaN: ", loud, " and wrong: ", wrong, " of ", 3 * ROUNDS);
+  CHECK(loud * 8 <= 3 * ROUNDS);
+  CHECK(wrong * 100 <= 3 * ROUNDS);
+}
+
+TEST_CASE("higher orders are right or NaN") {
+  using Series = fluxion::Taylor<double, 6>;
+  // The sum of sign^k u^(step k + power) / (step k + first)!
+  const auto sum = [](const Series& u, int sign, int step, int power, int first) {
+    Series total = 0;
+    for (int k = 0; k <= 6; ++k)
+      total += std::pow(sign, k) * pow(u, step * k + power) / std::tgamma(step * k + first + 1);
+    return total;
+  };
+  Tally higher{1e-6};
+  for (const double rate : {-3.0, 0.1, 1.0, 20.0}) {
+    const Series u = Series::variable(0, rate);
+    const std::vector<std::pair<std::size_t, Series>> smooth{{0, 3 * u * exp(u)},
+                                                             {1, sum(u, 1, 1, 0, 1)},
+                                                             {2, sum(u, -1, 2, 0, 1)},
+                                                             {4, u},
+                                                             {5, sum(u, -1, 2, 1, 2)},
+                                                             {6, u},
+                                                             {7, cos(u)},
+                                                             {8, log1p(exp(u))},
+                                                             {9, tan(u / 2)},
+                                                             {10, u * u + u},
+                                                             {11, sum(u, -1, 2, 1, 3)}};
+    for (const auto& [kind, want] : smooth) {
+      const auto got = fluxion::derivatives<6>([&](const auto& x) { return test::with_shortcut(kind, rate * x); }, 0.0);
+      for (std::size_t k = 3; k <= 6; ++k) {
+        INFO("kind ", kind, ", rate ", rate, ", order ", k);
+        higher.check("series", got[k], want.derivatives()[k]);
+      }
+    }
+  }
+  MESSAGE("NaN: ", higher.loud, " of ", higher.all);
+  CHECK(higher.loud * 3 <= higher.all);
 }

@@ -163,6 +163,12 @@ TEST_CASE("an ordinary point takes no extra call, a harmless tie two, and a limi
   for (const std::size_t size : {3U, 100U, 10'000U})
     CHECK(extra_calls([](auto x) { return relative_growth(x); }, size) <= 50);
 
+  // Though it nests two drivers, it does not take a limit of limits.
+  calls = 0;
+  const auto growth = [&](const auto& x) { return ++calls, relative_growth(x[0]); };
+  CHECK(fluxion::hvp(growth, std::array{0.0}, std::array{1.0}).product[0] == limit(1.0 / 3));
+  CHECK(calls <= 100);
+
   calls = 0;
   static_cast<void>(fluxion::hessian([&](auto x) { return ++calls, tanh(x) + atan(x) + logistic(x); }, 0.0));
   CHECK(calls == 1);

@@ -86,6 +86,9 @@ template <class S> class Trend {
     return true;
   }
 
+  // Whether the latest sample went the other way than the one before it.
+  [[nodiscard]] bool turns() const { return count_ >= 3 && (samples_[0] < samples_[1]) != (samples_[1] < samples_[2]); }
+
   static S distance(const S& a, const S& b) { return magnitude<S>(a - b); }
   static S larger(const S& a, const S& b) { return a < b ? b : a; }
 

@@ -124,6 +124,9 @@ template <class F, class V> struct SlopeAlong {
   const V* v;
 
   template <class P> auto operator()(const P& point) const {
+    // `jvp` mends all orders at a special point. Unless a third driver is about, no other needs to hear of it.
+    using X = Element<P>;
+    [[maybe_unused]] const std::conditional_t<Plain<typename X::Primal>, Unnoted<X>, Flat> unnoted{};
     const auto [value, slope] = jvp(*f, point, *v);
     static_assert(Real<std::remove_const_t<decltype(value)>>, "fluxion: hvp needs a function that returns one number");
     return std::array{value, slope};

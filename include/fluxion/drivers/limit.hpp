@@ -36,10 +36,12 @@ template <class S> using Lines = FunctionRef<std::optional<Line<S>>(Bearing)>;
 
 // What each output and entry does along one line.
 template <class S> struct Approach {
-  enum class Value : unsigned char { unavailable, continuous, unsettled, jumps };
+  // A `swamped` value did not settle before rounding took over, so shorter steps are of no use.
+  enum class Value : unsigned char { unavailable, continuous, unsettled, swamped, jumps };
 
   std::vector<Value> values;
   std::vector<std::optional<Limit<S>>> limits;
+  std::vector<bool> noisy;  // For each entry, whether rounding errors ended its descent.
 };
 
 template <class S> class LimitFinder {
@@ -66,7 +68,7 @@ template <class S> class LimitFinder {
     bool keeps_ties = false;
     for (const Bearing which : {Bearing::first, Bearing::opposite, Bearing::askew, Bearing::wide}) {
       const auto is_decided = [&](std::size_t e) {
-        return stands(e) || has_kink(e) || !all_finite(entries_[e]) || settled_limit(e);
+        return stands(e) || has_kink(e) || !all_finite(entries_[e]) || (settled_limit(e) && !is_noisy(e));
       };
       if (which == Bearing::wide && std::ranges::all_of(indices(), is_decided)) break;
       const std::optional<Line<S>> line = lines(which);
@@ -105,6 +107,8 @@ template <class S> class LimitFinder {
  private:
   using Value = typename Approach<S>::Value;
 
+  static constexpr int twin_ratio = 1024;  // Of a step to its distance from its twin.
+
   // An entry that has left its first result.
   struct Track {
     Trend<S> trend;
@@ -112,6 +116,11 @@ template <class S> class LimitFinder {
     std::optional<Limit<S>> best{};
     bool is_fresh = false;  // Whether `best` comes from the latest sample.
     bool done = false;
+    std::optional<Limit<S>> far{};  // The best estimate, whatever the witness says of it.
+    bool has_worsened = false;      // Whether the latest estimate is much worse than that.
+    int zigzags = 0;                // How often the samples have turned round since then.
+    S first_swing = 0;              // The largest change among its first four samples.
+    bool is_noisy = false;
   };
 
   static S distance(const S& a, const S& b) { return Trend<S>::distance(a, b); }
@@ -158,6 +167,7 @@ template <class S> class LimitFinder {
     std::vector<S> deep;
     for (int depth = 0; depth < (moves_a_zero ? 7 : 2) && std::ranges::any_of(found.values, is_open); ++depth) {
       const S above = std::exchange(top, top / 4096);
+      if (!moves_a_zero && top < 16 * precision_.rounding) break;  // Such a step would hardly move the point.
       if (depth == 0 || !sample_at(line, top, deep)) continue;
       const auto comes_close = [&](std::size_t e) {
         return is_open(found.values[roles_[e].output]) &&
@@ -170,7 +180,7 @@ template <class S> class LimitFinder {
         return is_open(found.values[i]) && closer.values[i] == Value::continuous;
       };
       for (const std::size_t e : indices()) {
-        if (is_better(roles_[e].output)) found.limits[e] = closer.limits[e];
+        if (is_better(roles_[e].output)) found.limits[e] = closer.limits[e], found.noisy[e] = closer.noisy[e];
       }
       for (std::size_t i = 0; i < found.values.size(); ++i) {
         if (is_better(i)) found.values[i] = Value::continuous;
@@ -189,6 +199,7 @@ template <class S> class LimitFinder {
     std::vector<std::unique_ptr<Track>> tracks(entries_.size());
     std::vector<S> steps;
     std::vector<S> sample;
+    std::vector<S> twin;
     last.assign(entries_.begin(), entries_.end());
     // Where rounding is coarse beside the steps, more of them must fit in.
     const int gentle_rungs = order_ > 1 || precision_.rounding > 1e-10 ? 10 : 0;
@@ -206,9 +217,17 @@ template <class S> class LimitFinder {
       }
       steps.push_back(step);
       bool done = steps.size() >= 3;
+      std::optional<bool> has_twin;
       for (const std::size_t e : indices()) {
         const S* const seen = step > witness_step && !witness.empty() ? &witness[e] : nullptr;
-        done = follow(e, tracks[e], sample[e], steps, seen) && done;
+        if (follow(e, tracks[e], sample[e], steps, seen)) continue;
+        if (steps.size() > 1 && steps.size() <= 4)
+          tracks[e]->first_swing = std::max<S>(tracks[e]->first_swing, distance(sample[e], last[e]));
+        if (tracks[e]->has_worsened) {
+          if (!has_twin) has_twin = sample_at(line, step + step / twin_ratio, twin);
+          if (*has_twin && stops_at_noise(e, *tracks[e], last[e], sample[e], twin[e])) continue;
+        }
+        done = false;
       }
       std::swap(last, sample);
       if (done) break;
@@ -225,6 +244,7 @@ template <class S> class LimitFinder {
       track = std::make_unique<Track>(Track{Trend<S>(entries_[e], steps.size() - 1), S(0)});
     }
     if (track->done) return true;
+    track->has_worsened = false;
     if (!all_finite(sample)) {
       track->trend.restart();
       return witness != nullptr && !all_finite(*witness);
@@ -234,6 +254,9 @@ template <class S> class LimitFinder {
 
     const std::optional<Limit<S>> now = track->trend.add(sample, steps);
     if (!now) return false;
+    std::optional<Limit<S>>& far = track->far;
+    track->has_worsened = far && 2 * far->error <= scale(e, far->value) && now->error > far->error;
+    if (!far || now->error < far->error) far = now, track->zigzags = 0;
     if (witness != nullptr && roles_[e].degree <= 1 && all_finite(*witness) &&
         distance(*witness, now->value) > distance(sample, now->value) + 16 * now->error + scale(e, now->value) / 32)
       return false;
@@ -254,13 +277,32 @@ template <class S> class LimitFinder {
                best->error <= precision_.tolerance / 64 * size + 16 * precision_.rounding * scale(e, best->value);
   }
 
+  // Below the steps at which rounding takes over, a difference such as 1 - cos(h) cancels to nothing, and samples agree
+  // again on a wrong number. That looks like a narrow feature, but on the way to it a sample and its twin at almost
+  // the same step differ by far more than the trend explains. Then the estimate from further out is final.
+  bool stops_at_noise(std::size_t e, Track& track, const S& before, const S& sample, const S& twin) const {
+    const S size = scale(e, track.far->value);
+    // A fast wave is erratic too, but from the start. Rounding errors grow.
+    if (4 * track.first_swing > std::max<S>(size, distance(sample, before))) return false;
+    if (distance(sample, twin) * twin_ratio > 16 * distance(sample, before) + size / 32) {
+      if (!track.best || distance(track.best->value, track.far->value) > 16 * track.best->error) track.best = track.far;
+    } else if (256 * distance(sample, before) > size && track.trend.turns() && ++track.zigzags == 2) {
+      // Coarse rounding errors go in steps, which a twin may share. But so may a ripple, so no estimate is trusted.
+      track.best = {track.far->value, size};
+    } else {
+      return false;
+    }
+    return track.done = track.is_noisy = true;
+  }
+
   // Rounding errors grow steadily too, but only after the entry has settled.
   [[nodiscard]] bool diverges(std::size_t e, const Track& track) const {
-    return track.trend.diverges() && !(track.best && is_within(precision_.tolerance, e, *track.best));
+    return !track.is_noisy && track.trend.diverges() &&
+           !(track.best && is_within(precision_.tolerance, e, *track.best));
   }
 
   Approach<S> conclusion(const std::vector<std::unique_ptr<Track>>& tracks, bool has_samples) const {
-    Approach<S> found{std::vector(value_of_.size(), Value::unavailable), {}};
+    Approach<S> found{std::vector(value_of_.size(), Value::unavailable), {}, std::vector<bool>(entries_.size())};
     found.limits.resize(entries_.size());
     for (const std::size_t e : indices()) {
       if (tracks[e] ? !diverges(e, *tracks[e]) : has_samples)
@@ -281,12 +323,29 @@ template <class S> class LimitFinder {
         found.values[i] = Value::continuous;
       }
     }
+    for (const std::size_t e : indices()) {
+      Value& value = found.values[roles_[e].output];
+      found.noisy[e] = tracks[e] && tracks[e]->is_noisy;
+      if (value != Value::unsettled || !found.noisy[e]) continue;
+      // A wave or a pole on the way looks like rounding errors too, but the value has then come no closer.
+      const std::size_t v = value_of_[roles_[e].output];
+      if (2 * distance(found.limits[v]->value, entries_[v]) <= tracks[v]->size) value = Value::swamped;
+    }
     return found;
+  }
+
+  // If rounding took over on one line, it may have done so unseen on another, from the first sample on.
+  [[nodiscard]] bool is_noisy(std::size_t e) const {
+    return std::ranges::any_of(approaches_, [&](const Approach<S>& a) { return a.noisy[e]; });
   }
 
   // Whether the first result needs no mending: it is a value, its output jumps, or a line leads to it.
   [[nodiscard]] bool stands(std::size_t e) const {
     if (roles_[e].degree == 0) return true;
+    const auto contradicts = [&](const Approach<S>& a) {
+      return a.noisy[e] && a.limits[e] && distance(a.limits[e]->value, entries_[e]) > 4 * a.limits[e]->error;
+    };
+    if (std::ranges::any_of(approaches_, contradicts)) return false;
     for (const Approach<S>& approach : approaches_) {
       const Value value = approach.values[roles_[e].output];
       if (value == Value::jumps) return true;
@@ -326,7 +385,7 @@ template <class S> class LimitFinder {
   // Whether two lines lead to different numbers, by more than a trifle beside the distance to the first result.
   [[nodiscard]] bool has_kink(std::size_t e) const {
     const std::vector<Limit<S>> all = estimates(e);
-    return std::ranges::any_of(all, [&](const Limit<S>& other) {
+    return !is_noisy(e) && std::ranges::any_of(all, [&](const Limit<S>& other) {
       const S gap = distance(other.value, all[0].value);
       return gap > 2 * leeway(e, other) + precision_.tolerance * scale(e, other.value) &&
              !(all_finite(entries_[e]) && gap <= precision_.rough * distance(other.value, entries_[e]));
@@ -342,7 +401,10 @@ template <class S> class LimitFinder {
       if (approach.values[roles_[e].output] == Value::unavailable) continue;
       const std::optional<Limit<S>>& other = approach.limits[e];
       if (!other || distance(other->value, all[0].value) > leeway(e, *other) + allowed) return std::nullopt;
-      if (other->error <= allowed) spread = std::max<S>(spread, distance(other->value, all[0].value));
+      if (other->error > allowed) continue;
+      spread = std::max<S>(spread, distance(other->value, all[0].value));
+      // Two estimates of like quality show each other's true error.
+      if (other->error <= 4 * all[0].error && distance(other->value, all[0].value) > 2 * allowed) return std::nullopt;
     }
     return all_finite(entries_[e]) && distance(entries_[e], all[0].value) <= std::min<S>(4 * spread, allowed)
                ? entries_[e]

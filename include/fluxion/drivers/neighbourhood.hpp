@@ -49,7 +49,7 @@ template <class S> class Neighbourhood {
     if (first_difference() == here_.comparisons.size() && here_.comparisons.size() == beside_.comparisons.size() &&
         here_.sighting.poles == beside_.sighting.poles)
       return is_defined(beside_);
-    return order_ <= known_order && step_ == full_step && slopes_hold();
+    return order_ <= known_order && step_ == full_step && !may_cancel() && slopes_hold();
   }
 
   // Whether a second call at a point gives the tangents of the first.
@@ -255,6 +255,15 @@ template <class S> class Neighbourhood {
 
   [[nodiscard]] static bool is_defined(const Survey<S>& survey) {
     return survey.finished && std::ranges::any_of(survey.outputs, [](const auto& y) { return all_finite(y[0]); });
+  }
+
+  // Whether the step leaves a shortcut by so little that what it guards, such as u - sin(u), may round to nothing and
+  // so agree with it. The margin of a loop that has converged moves less still.
+  [[nodiscard]] bool may_cancel() const {
+    const std::size_t k = first_difference();
+    if (k == here_.comparisons.size() || here_.comparisons[k].test != Test::equality) return false;
+    const S rate = magnitude(here_.comparisons[k].rate);
+    return rate > precision_.power(0.38) && rate * step_ < precision_.power(0.42);
   }
 
   // By the trapezoid rule, the change in each order is the mean of the next order at both ends, times the step.
