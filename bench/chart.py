@@ -17,7 +17,7 @@ def column(table: str, heading: str) -> list[float]:
 
 def tables(page: str) -> list[tuple[str, list[float]]]:
     """The title and the ratios, mean last, of each table that compares with other libraries."""
-    found = re.findall(r"^(.+)\n\n(\|.*(?:Jet|Sacado|Boost|CppAD|Adept).*\n(?:\|.*\n)+)", page, re.MULTILINE)
+    found = re.findall(r"^(.+)\n\n(\|.*(?:Jet|Sacado|Boost|CppAD|Adept|CasADi).*\n(?:\|.*\n)+)", page, re.MULTILINE)
     return [
         (re.sub(r", (ns|s)\b[^,]*", "", title), column(body, "ratio"))
         for title, body in found

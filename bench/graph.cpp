@@ -1,6 +1,6 @@
 #include <fluxion/graph.hpp>
 
-#include "large.hpp"
+#include "optimisation.hpp"
 
 namespace {
 
@@ -20,6 +20,9 @@ template <class F> bench::Work replayed(F f, std::size_t size, double items) {
 void enter_replays() {
   bench::each_large_gradient([](auto f, std::size_t size, const std::string& row) {
     bench::enter({bench::program_gradient, row, "fluxion", [=] { return replayed(f, size, 1); }});
+  });
+  bench::each_million_inputs([](auto f, std::size_t size, const std::string& row) {
+    bench::enter({bench::million_inputs, row, "fluxion", [=] { return replayed(f, size, static_cast<double>(size)); }});
   });
   bench::each_reverse_problem([](auto f, std::size_t size, const std::string& row) {
     bench::enter({bench::reverse, row, "fluxion", [=] { return replayed(f, size, static_cast<double>(size)); }});

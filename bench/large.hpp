@@ -15,6 +15,7 @@ using std::cos, std::exp, std::log, std::sin, std::sqrt;
 // Bratu's problem on a square grid: a five-point stencil.
 struct Bratu {
   static constexpr const char* name = "2-D stencil";
+  static std::size_t unknowns(std::size_t square) { return square; }
   template <class T> std::vector<T> operator()(const std::vector<T>& u) const {
     const auto side = static_cast<std::size_t>(std::lround(std::sqrt(u.size())));
     std::vector<T> r(u.size());
@@ -35,6 +36,7 @@ struct Bratu {
 // Broyden's tridiagonal function, on a ring.
 struct Broyden {
   static constexpr const char* name = "tridiagonal";
+  static std::size_t unknowns(std::size_t count) { return count; }
   template <class T> std::vector<T> operator()(const std::vector<T>& x) const {
     const std::size_t n = x.size();
     std::vector<T> r(n);
@@ -211,6 +213,7 @@ template <class Enter> void each_sparse_problem(const Enter& enter) {
 struct RowSums {
   std::vector<double> sums;
   void add(std::size_t row, std::size_t column, double value) {
+    if (value == 0) return;
     sums.resize(std::max(sums.size(), row + 1));
     sums[row] += value * static_cast<double>(1 + column % 13);
   }

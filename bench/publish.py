@@ -5,7 +5,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
 TABLE = re.compile(r"^(\S.*)\n\n((?:\|.*\n)+)", re.MULTILINE)
-PEERS = re.compile("Jet|Sacado|Boost|CppAD|Adept")
+PEERS = re.compile("Jet|Sacado|Boost|CppAD|Adept|CasADi")
 SUMMARY = "Geometric mean, and in brackets the worst row"
 COMPILERS = {"GCC": "g++", "Clang": "clang++-22"}
 FLAGS = {"native": "-O3-march=native", "v3": "-O2-march=x86-64-v3", "-O2": "-O2", "-O0": "-O0"}

@@ -4,6 +4,8 @@ generated_dep = declare_dependency(sources: custom_target(output: 'rosenbrock.hp
 # Each example checks its own result, and so is also a test.
 examples = {
   'before_and_after': [],
+  'bundle_adjustment': [ceres_dep],
+  'cart_pole': [ipopt_dep],
   'curve_fit': [],
   'eigen_least_squares': [eigen_dep],
   'generated_code': [generated_dep],
@@ -13,6 +15,7 @@ examples = {
   'newton': [],
   'ode_sensitivities': [boost_dep],
   'own_rule': [],
+  'projected_newton': [eigen_dep, xsimd_dep],
   'sparse_newton': [eigen_dep],
   'taylor_ode_step': [],
   'train_network': [eigen_dep],

@@ -1,5 +1,5 @@
 #include <cstdlib>
-#include <fluxion/batch.hpp>
+#include <fluxion/assemble.hpp>
 #include <new>
 
 #include "support/check.hpp"
@@ -84,6 +84,25 @@ TEST_CASE("nor does refilling a batch whose points take paths that it has seen")
   for (double& x : points) x += 1e-9;
   CHECK(allocations_in([&] { fluxion::gradient_batch(f, points, batch); }) == 0);
   CHECK(batch.gradient(1050, 0) == test::near(std::cos(0.5 + 1e-9)));
+}
+
+TEST_CASE("nor does refilling an assembly or a program's sparse Hessian") {
+  const auto element = [](const auto& p) { return p[0] * exp(p[1]); };
+  const std::vector x(500, 1.0);
+  std::vector<std::array<std::size_t, 2>> elements(499);
+  for (std::size_t e = 0; e < elements.size(); ++e) elements[e] = {e, e + 1};
+  auto sum = fluxion::assemble_hessian(element, x, elements);
+  CHECK(allocations_in([&] { fluxion::assemble_hessian(element, x, elements, sum); }) == 0);
+
+  const auto loop = [&]<class X>(const std::vector<X>& p) {
+    X total = 0;
+    for (const auto& [a, b] : elements) total += element(std::array{p[a], p[b]});
+    return total;
+  };
+  const auto program = fluxion::record(loop, x);
+  auto same = program.sparse_hessian(x);
+  CHECK(allocations_in([&] { program.sparse_hessian(x, same); }) == 0);
+  CHECK(same.hessian(7, 8) == test::near(sum.hessian(7, 8)));
 }
 
 TEST_CASE("a thread does not keep the memory of a very long tape") {

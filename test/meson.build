@@ -19,7 +19,7 @@ emitted_dep = declare_dependency(sources: custom_target(output: 'emitted.hpp', c
 # The files of one program share a precompiled header.
 tests = {
   'core': {'files': ['arithmetic', 'drivers', 'functions', 'nesting', 'second_order', 'text'], 'pch': 'core', 'options': optimised},
-  'tools': {'files': ['complex', 'opaque_code', 'program', 'repeated_calls', 'sparse', 'tape'], 'pch': 'core', 'libraries': [emitted_dep]},
+  'tools': {'files': ['buffers', 'complex', 'opaque_code', 'program', 'repeated_calls', 'sparse', 'tape'], 'pch': 'core', 'libraries': [emitted_dep]},
   'accuracy': {'files': ['elementary_rules', 'taylor'], 'libraries': [exact_dep], 'options': optimised_if_quick},
   'digits': {'files': ['interop_multiprecision', 'multiprecision'], 'pch': 'digits', 'libraries': [exact_dep]},
   'special': {'files': ['boost_math', 'higher_order_rules', 'special_rules'], 'libraries': [exact_dep]},
@@ -30,6 +30,8 @@ tests = {
   'threads': {'libraries': [exact_dep, xsimd_dep, openmp_dep]},
   'lanes': {'files': ['batch_paths', 'lane_rules'], 'libraries': [xsimd_dep]},
   'special_points': {'files': ['planted_shortcuts', 'special_points']},
+  'large_problems': {'libraries': [xsimd_dep, openmp_dep]},
+  'solvers': {'libraries': [ceres_dep, ipopt_dep]},
   'machine_code': {'libraries': [xsimd_dep]},
   'one_answer': {'libraries': [xsimd_dep]},
   'allocation': {'libraries': [xsimd_dep], 'options': optimised},

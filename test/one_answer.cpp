@@ -1,6 +1,6 @@
 // Forward mode on guarded duals defines every answer. This holds each other interface to it, at ordinary points, poles,
 // ties, infinities and in the tails. Where a dual by hand misses a derivative that exists, they are held to that.
-#include <fluxion/batch.hpp>
+#include <fluxion/assemble.hpp>
 #include <fluxion/graph.hpp>
 #include <fluxion/sparse.hpp>
 #include <numbers>
@@ -146,11 +146,13 @@ TEST_CASE_TEMPLATE("every interface gives the answer of guarded duals", T, float
       for (const auto& batch : second_batches)
         check_curvatures("batch", [&](std::size_t i, std::size_t j) { return batch.hessian(p, i, j); });
       check_hessian("hessian", fluxion::hessian(f, x));
+      check_hessian("assembled", fluxion::assemble_hessian(f, x, std::vector<std::array<int, 3>>{{0, 1, 2}}));
       check_hessian("hessian on the tape", fluxion::hessian(f, many));
       test::on_each_back_end([&] {
         const auto program = fluxion::record(f, x).eager();
         check_gradient("program", program.gradient(x));
         check_hessian("program's hessian", program.hessian(x));
+        check_hessian("program's sparse hessian", program.sparse_hessian(x));
       });
     }
   }
@@ -178,6 +180,7 @@ TEST_CASE("every driver finds the derivative at a shortcut, through a pole and p
       CHECK(fluxion::sparse_jacobian(f, many).jacobian(0, 0) == slope);
       CHECK(fluxion::jvp(f, many, unit).derivative == slope);
       CHECK(fluxion::hessian(f, many).hessian(0, 0) == curvature);
+      CHECK(fluxion::sparse_hessian(f, many).hessian(0, 0) == curvature);
       CHECK(fluxion::hvp(f, many, unit).product[0] == curvature);
     }
     CHECK(fluxion::jacobian(f, x).jacobian(0, 0) == slope);
@@ -201,6 +204,8 @@ TEST_CASE("every driver finds the derivative at a shortcut, through a pole and p
       CHECK(program.gradient(x).gradient[0] == slope);
       CHECK(program.vjp(x, std::array{1}).derivative[0] == slope);
       CHECK(program.hessian(x).hessian(0, 0) == curvature);
+      CHECK(program.sparse_jacobian(x).jacobian(0, 0) == slope);
+      CHECK(program.sparse_hessian(x).hessian(0, 0) == curvature);
       CHECK(program.hvp(x, std::array{1, 0}).product[0] == curvature);
     });
   }

@@ -3,7 +3,7 @@
 #define ADEPT_MANUAL_MEMORY_ALLOCATION 1
 #include <adept.h>
 
-#include "../large.hpp"
+#include "../optimisation.hpp"
 
 namespace {
 
@@ -12,8 +12,9 @@ struct Recorder {
   std::vector<adept::adouble> inputs;
 
   explicit Recorder(std::size_t size) : inputs(size) {
-    stack.preallocate_statements(static_cast<adept::uIndex>(400 * size));
-    stack.preallocate_operations(static_cast<adept::uIndex>(800 * size));
+    const std::size_t statements = (size > 10'000 ? 40 : 400) * size;
+    stack.preallocate_statements(static_cast<adept::uIndex>(statements));
+    stack.preallocate_operations(static_cast<adept::uIndex>(2 * statements));
   }
 
   template <class F>
@@ -30,7 +31,8 @@ struct Recorder {
 void enter(const bench::Table& table, auto f, std::size_t size, const std::string& row) {
   const auto prepare = [=] {
     const auto recorder = std::make_shared<Recorder>(size);
-    return bench::gradient_work(size, 1, [=](const auto& x, auto& slopes) { recorder->gradient(f, x, slopes); });
+    return bench::gradient_work(size, size > 10'000 ? static_cast<double>(size) : 1,
+                                [=](const auto& x, auto& slopes) { recorder->gradient(f, x, slopes); });
   };
   bench::enter({table, row, "Adept", prepare});
 }
@@ -38,6 +40,7 @@ void enter(const bench::Table& table, auto f, std::size_t size, const std::strin
 const bench::Entries entries([] {
   bench::each_large_gradient([](auto... problem) { enter(bench::many_inputs, problem...); });
   bench::each_large_gradient([](auto... problem) { enter(bench::program_gradient, problem...); });
+  bench::each_million_inputs([](auto... problem) { enter(bench::million_inputs, problem...); });
   bench::each_small_gradient([](auto... problem) { enter(bench::few_inputs, problem...); });
 });
 

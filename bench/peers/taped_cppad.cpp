@@ -1,7 +1,7 @@
 #include <cppad/cppad.hpp>
 #include <memory>
 
-#include "../large.hpp"
+#include "../optimisation.hpp"
 
 namespace {
 
@@ -31,6 +31,39 @@ struct Sparse {
     entries = CppAD::sparse_rcv<Indices, Values>(pattern);
     colouring.clear();
   }
+
+  [[nodiscard]] Values numbers() const {
+    bench::RowSums rows;
+    for (std::size_t k = 0; k < entries.nnz(); ++k) rows.add(entries.row()[k], entries.col()[k], entries.val()[k]);
+    return rows.sums;
+  }
+};
+
+template <class F> struct Solver : Sparse {
+  Values x, weights;
+  int order;
+  CppAD::sparse_hes_work symmetric_colouring;
+
+  Solver(std::size_t size, int wanted) : x(bench::random_numbers(size)), order(wanted) {
+    if (order == 1) {
+      analyse(F{}, x, true);
+      return;
+    }
+    record(tape, F{}, x);
+    tape.optimize("no_conditional_skip no_compare_op");
+    weights = bench::random_numbers(tape.Range());
+    tape.for_hes_sparsity(std::vector(size, true), std::vector(weights.size(), true), false, pattern);
+    CppAD::sparse_rc<Indices> lower(size, size, 0);
+    for (std::size_t k = 0; k < pattern.nnz(); ++k) {
+      if (pattern.row()[k] >= pattern.col()[k]) lower.push_back(pattern.row()[k], pattern.col()[k]);
+    }
+    entries = CppAD::sparse_rcv<Indices, Values>(lower);
+  }
+
+  void run() {
+    order == 1 ? tape.sparse_jac_for(8, x, entries, pattern, "cppad", colouring)
+               : tape.sparse_hes(x, weights, entries, pattern, "cppad.symmetric", symmetric_colouring);
+  }
 };
 
 template <class F> bench::Work sparse_work(F f, std::size_t size, bool reuse) {
@@ -41,13 +74,7 @@ template <class F> bench::Work sparse_work(F f, std::size_t size, bool reuse) {
     if (!reuse) state->analyse(f, x, false);
     state->tape.sparse_jac_for(8, x, state->entries, state->pattern, "cppad", state->colouring);
   };
-  const auto numbers = [=] {
-    bench::RowSums rows;
-    for (std::size_t k = 0; k < state->entries.nnz(); ++k)
-      rows.add(state->entries.row()[k], state->entries.col()[k], state->entries.val()[k]);
-    return rows.sums;
-  };
-  return {run, numbers, static_cast<double>(size)};
+  return {run, [=] { return state->numbers(); }, static_cast<double>(size)};
 }
 
 template <class F> bench::Work reverse_work(F f, std::size_t size) {
@@ -61,6 +88,7 @@ template <class F> bench::Work reverse_work(F f, std::size_t size) {
 }
 
 const bench::Entries entries([] {
+  bench::enter_sparse_solver<Solver>("CppAD");
   bench::each_reverse_problem([](auto f, std::size_t size, const std::string& row) {
     bench::enter({bench::reverse, row, "CppAD", [=] { return reverse_work(f, size); }});
   });

@@ -4,6 +4,7 @@
 #include "core/push_macros.inc"
 
 #include "drivers/black_box.hpp"
+#include "drivers/buffers.hpp"
 #include "drivers/check.hpp"
 #include "drivers/derivative.hpp"
 #include "drivers/hessian.hpp"

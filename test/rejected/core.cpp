@@ -14,6 +14,9 @@ int main() {
 #ifdef INTEGER  // an integer has no derivative
   Dual<int> y;
 #endif
+#ifdef FILLS_AN_OUTPUT  // writes\(outputs, f\)
+  auto r = fluxion::jacobian([](const auto& p, auto& y) { y[0] = p[0]; }, std::vector{1.0});
+#endif
 #ifdef INDEX_FOR_A_TANGENT  // variable\(x, direction\)
   Dual<double, 3> y(1.0, 1);
 #endif

@@ -5,6 +5,7 @@
 #include "calls.hpp"
 #include "fluxion/transforms/differentiate.hpp"
 #include "fluxion/transforms/merge_paths.hpp"
+#include "fluxion/transforms/small_pattern.hpp"
 #if FLUXION_XBYAK
 #include "x86/generator.hpp"
 #endif
@@ -18,6 +19,10 @@ struct Job {
   bool careful = false;         // In forward mode, and with the rules' branches for extreme arguments.
   bool uniform_inputs = false;  // The inputs are the first constants, and only the parameters vary.
   bool by_columns = false;      // How the Jacobian is stored.
+  bool exact = false;           // The values round as plain C++ does.
+  // If it is not 0, only the derivatives in the SmallPattern of so many outputs are stored, and for order 2 only the
+  // curvatures.
+  std::size_t packed_outputs = 0;
 
   friend bool operator==(const Job&, const Job&) = default;
 };
@@ -75,7 +80,10 @@ template <class T> class Kernel {
     Derivation<T> graph;
     Simplifier<T> make(graph, job.careful ? Style::kernel : Style::speculative, f.size());
     Linearization<T> linear(make, job.order == 2);
-    const MergedPaths<T> merged(f, linear, job.uniform_inputs, !job.in_lanes);
+    const MergedPaths<T> merged(f, linear, job.uniform_inputs,
+                                job.exact      ? Exact::everything
+                                : job.in_lanes ? Exact::jumps
+                                               : Exact::comparisons);
     Differentiator<T> differentiator(linear);
     std::array<std::vector<NodeId>, 3> outputs{merged.outputs};
     if (job.order > 0) {
@@ -88,7 +96,18 @@ template <class T> class Kernel {
       for (std::size_t k = 0; k < by_rows.size(); ++k)
         outputs[1][k % f.inputs * outputs[0].size() + k / f.inputs] = by_rows[k];
     }
+    if (job.packed_outputs > 0 && job.order > 0) pack(f, job, outputs);
     schedule = std::move(Scheduler<T>(graph, outputs, merged.holds).result);
+  }
+
+  static void pack(const Function<T>& f, const Job& job, std::array<std::vector<NodeId>, 3>& outputs) {
+    const SmallPattern pattern(f, job.packed_outputs);
+    const auto order = static_cast<std::size_t>(job.order);
+    std::vector<NodeId> packed;
+    for (const auto& [i, j] : order == 1 ? pattern.slopes : pattern.curvatures)
+      packed.push_back(outputs[order][i * f.inputs + j]);
+    if (order == 2) outputs = {};
+    outputs[order] = std::move(packed);
   }
 
   void generate([[maybe_unused]] const Function<T>& f, [[maybe_unused]] const Job& job) {

@@ -1,6 +1,7 @@
 // Functions of one shape share their kernels, whatever their constants. The least recently used are dropped.
 #pragma once
 
+#include <cfenv>
 #include <list>
 #include <mutex>
 
@@ -68,5 +69,28 @@ template <class T> class KernelCache {
   std::list<Entry> entries_;
   std::size_t bytes_ = 0;
 };
+
+// A kernel with the constants of one call.
+template <class T> struct BoundKernel {
+  KernelPointer<T> kernel;
+  std::vector<T> uniforms;
+
+  // Returns false, and has no kernel, if making one would take too long or running it too much memory.
+  bool bind(const Function<T>& f, const Job& job, std::size_t most_work) {
+    kernel = work_of(f, job) <= most_work ? KernelCache<T>::instance().get(f, job) : nullptr;
+    if (kernel != nullptr && kernel->memory * sizeof(T) > std::size_t{64} << 20U) kernel = nullptr;
+    if (kernel != nullptr) kernel->find_uniforms(f.constants, uniforms);
+    return kernel != nullptr;
+  }
+};
+
+// In lanes a point goes through branches that it does not take, whose exceptions must not stop the program.
+inline bool has_traps() {
+#ifdef __GLIBC__
+  return fegetexcept() > 0;
+#else
+  return false;
+#endif
+}
 
 }  // namespace fluxion::FLUXION_DETAIL

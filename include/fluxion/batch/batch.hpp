@@ -16,27 +16,6 @@ concept Indexed = requires(const C& container) {
 
 namespace FLUXION_DETAIL {
 
-// Sorts out the optional arguments: a result to refill, then threads. Calls fill(result, threads).
-template <class Result, class Fill> Result with_options(const Fill& fill) {
-  Result result;
-  fill(result, OneThread{});
-  return result;
-}
-template <class Result, class Fill> Result with_options(const Fill& fill, Threads threads) {
-  Result result;
-  fill(result, threads);
-  return result;
-}
-template <class Result, class Fill> Result& with_options(const Fill& fill, std::type_identity_t<Result>& earlier) {
-  fill(earlier, OneThread{});
-  return earlier;
-}
-template <class Result, class Fill>
-Result& with_options(const Fill& fill, std::type_identity_t<Result>& earlier, Threads threads) {
-  fill(earlier, threads);
-  return earlier;
-}
-
 // Calls use(problem, options...), where the arguments after the points may start with their data.
 template <class Use, class F, class Points, class... Options>
 decltype(auto) with_problem(const Use& use, F& f, const Points& points, Options&... options) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <bitset>
-#include <cfenv>
 
 #include "runner.hpp"
 
@@ -40,15 +39,6 @@ template <class T> class Plan {
   }
 
  private:
-  // In lanes a point goes through branches that it does not take, whose exceptions must not stop the program.
-  static bool has_traps() {
-#ifdef __GLIBC__
-    return fegetexcept() > 0;
-#else
-    return false;
-#endif
-  }
-
   // Returns what stopped the last trace that failed.
   Fallback choose_paths() {
     Runner<T> runner(*work_);

@@ -7,20 +7,6 @@
 
 namespace fluxion::FLUXION_DETAIL {
 
-// A kernel with the constants of one call.
-template <class T> struct BoundKernel {
-  KernelPointer<T> kernel;
-  std::vector<T> uniforms;
-
-  // Returns false, and has no kernel, if making one would take too long or running it too much memory.
-  bool bind(const Function<T>& f, const Job& job, std::size_t most_work) {
-    kernel = work_of(f, job) <= most_work ? KernelCache<T>::instance().get(f, job) : nullptr;
-    if (kernel != nullptr && kernel->memory * sizeof(T) > std::size_t{64} << 20U) kernel = nullptr;
-    if (kernel != nullptr) kernel->find_uniforms(f.constants, uniforms);
-    return kernel != nullptr;
-  }
-};
-
 template <class T> class Runner {
  public:
   explicit Runner(const Workload<T>& work) : work_(&work) {

@@ -56,7 +56,8 @@ FLUXION_CONDUIT auto spread(F& f, const H& holder, std::index_sequence<I...> /*i
   static_assert(
       requires { f(at(holder, I)...); },
       "fluxion: the function cannot be called with the driver's numbers. Make its parameters `const auto&`, and give "
-      "it the point's kind of container or one parameter for each coordinate");
+      "it the point's kind of container or one parameter for each coordinate. For an f(x, y) that fills y, pass "
+      "fluxion::writes(outputs, f)");
   return f(at(holder, I)...);
 }
 
@@ -113,6 +114,12 @@ template <class P, class F, class H, class Use>
 FLUXION_CONDUIT auto with_outputs(F& f, const H& holder, const Use& use) {
   const auto output = call<P>(f, holder);
   return use(Kind<std::remove_const_t<decltype(output)>>::evaluated(output));
+}
+
+template <class T, class P> void append_numbers(std::vector<T>& numbers, const P& x) {
+  const std::size_t first = numbers.size();
+  numbers.resize(first + length(x));
+  for (std::size_t j = 0; j < length(x); ++j) numbers[first + j] = static_cast<T>(at(x, j));
 }
 
 }  // namespace fluxion::FLUXION_DETAIL

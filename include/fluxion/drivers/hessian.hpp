@@ -96,7 +96,7 @@ template <std::size_t Width, class F, class P> struct SecondDerivatives {
                                typename Driver::Results::template Matrix<T, extent, extent>>;
 
   template <Memory M> FLUXION_CONDUIT static void fill(F& f, const P& x, Result& result) {
-    check_dense_size("Hessian", length(x), length(x), "hvp, or sparse_jacobian of the gradient");
+    check_dense_size("Hessian", length(x), length(x), "sparse_hessian, or hvp");
     if constexpr (taped) {
       if (length(x) > most_pairs_forward) return on_tape<M>(f, x, result);
     }

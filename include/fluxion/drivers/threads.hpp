@@ -106,6 +106,27 @@ void each_piece(Threading threads, std::size_t count, const Work& work) {
   each_piece<T, None>(threads, count, [&](std::size_t k, None /*state*/) { work(k); }, [](None /*state*/) {});
 }
 
+// Sorts out the optional arguments: a result to refill, then threads. Calls fill(result, threads).
+template <class Result, class Fill> Result with_options(const Fill& fill) {
+  Result result;
+  fill(result, OneThread{});
+  return result;
+}
+template <class Result, class Fill> Result with_options(const Fill& fill, Threads threads) {
+  Result result;
+  fill(result, threads);
+  return result;
+}
+template <class Result, class Fill> Result& with_options(const Fill& fill, std::type_identity_t<Result>& earlier) {
+  fill(earlier, OneThread{});
+  return earlier;
+}
+template <class Result, class Fill>
+Result& with_options(const Fill& fill, std::type_identity_t<Result>& earlier, Threads threads) {
+  fill(earlier, threads);
+  return earlier;
+}
+
 // The first few columns size the result. Then each thread takes a run of the others.
 template <class Driver, class F, class P, class Result>
 void share_columns(F& f, const P& x, Result& result, Threads threads) {

@@ -36,6 +36,23 @@ template <class T> struct Dag {
     }
   }
 
+  // The same for any node.
+  template <class Visit> void each_source(const Operation& node, const Visit& visit) const {
+    if (node.opcode != Opcode::select) return each_moving_operand(node, visit);
+    visit(lists[node.a + 1]);
+    visit(lists[node.a + 2]);
+  }
+
+  // The nodes that the roots change with, themselves included.
+  [[nodiscard]] Flags sources(std::span<const NodeId> roots) const {
+    Flags needed(nodes.size());
+    for (const NodeId root : roots) needed[root] = true;
+    for (std::size_t i = nodes.size(); i-- > 0;) {
+      if (needed[i]) each_source(nodes[i], [&](NodeId source) { needed[source] = true; });
+    }
+    return needed;
+  }
+
   // The operands of a node, each passed through `rename`.
   template <class Rename = std::identity>
   [[nodiscard]] OperandList operands(NodeId id, const Rename& rename = {}) const {

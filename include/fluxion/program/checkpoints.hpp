@@ -17,13 +17,8 @@ template <class P, class F, class T>
   query.run({here, x, {}});
   std::optional<Replayable<T>> nearby;
   mend_query<T>(query, {here, x, {}}, [&](std::span<const T> point) -> const Replayable<T>& {
-    Holder<T, P> state;
-    resize(state, point.size());
-    for (std::size_t i = 0; i < point.size(); ++i) at(state, i) = point[i];
-    Recording<T> other;
-    trace(other, f, Kind<P>::argument(state));
-    check_same_outputs(weights.size(), other.outputs.size());
-    return nearby.emplace(other);
+    check_same_outputs(weights.size(), nearby.emplace(traced_at<P>(f, point)).outputs.size());
+    return *nearby;
   });
 }
 

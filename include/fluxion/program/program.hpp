@@ -67,17 +67,20 @@ template <Plain T> class Program {
     return all;
   }
 
-  template <Point P> [[nodiscard]] auto gradient(const P& x) const {
+  /// Threads share out repeated terms.
+  template <Point P, std::same_as<Threads>... Many> [[nodiscard]] auto gradient(const P& x, Many... threads) const {
     GradientResult<T, VectorFor<P>> result;
-    gradient(x, result);
+    gradient(x, result, threads...);
     return result;
   }
-  template <Point P, class V> GradientResult<T, V>& gradient(const P& x, GradientResult<T, V>& earlier) const {
+  template <Point P, class V, std::same_as<Threads>... Many>
+  GradientResult<T, V>& gradient(const P& x, GradientResult<T, V>& earlier, Many... threads) const {
     check_outputs(1);
     check_inputs(x);
     detail::resize(earlier.gradient, inputs());
-    at_point(x, {&earlier.value, earlier.gradient.data()}, 1, false,
-             [&](std::span<const T> point) { interpret(gradient_query(earlier), point); });
+    at_point(
+        x, {&earlier.value, earlier.gradient.data()}, 1, false,
+        [&](std::span<const T> point) { interpret(gradient_query(earlier), point); }, threads...);
     return earlier;
   }
 
@@ -88,7 +91,7 @@ template <Plain T> class Program {
   }
 
   template <Point P, class V, class M> JacobianResult<V, M>& jacobian(const P& x, JacobianResult<V, M>& earlier) const {
-    detail::check_dense_size("Jacobian", outputs(), inputs(), "vjp");
+    detail::check_dense_size("Jacobian", outputs(), inputs(), "sparse_jacobian, or vjp");
     check_inputs(x);
     if constexpr (std::same_as<P, V>) {
       if (&x == &earlier.value && inputs() != outputs()) return jacobian(P(x), earlier);  // It is about to be resized.
@@ -139,7 +142,7 @@ template <Plain T> class Program {
   HessianResult<T, V, M>& hessian(const P& x, HessianResult<T, V, M>& earlier) const {
     check_outputs(1);
     check_inputs(x);
-    detail::check_dense_size("Hessian", inputs(), inputs(), "hvp");
+    detail::check_dense_size("Hessian", inputs(), inputs(), "sparse_hessian, or hvp");
     detail::resize(earlier.gradient, inputs());
     detail::resize(earlier.hessian, inputs(), inputs());
     at_point(x, {&earlier.value, earlier.gradient.data(), earlier.hessian.data()}, 2, false,
@@ -149,35 +152,79 @@ template <Plain T> class Program {
     return earlier;
   }
 
+  /// The Jacobian, whose pattern never changes. An earlier result to refill and Threads may follow.
+  template <Point P, class... Options> decltype(auto) sparse_jacobian(const P& x, Options&&... options) const {
+    using Result = SparseJacobianResult<T, VectorFor<P, dynamic>>;
+    check_inputs(x);
+    const auto fill = [&](Result& result, auto threads) {
+      with_numbers(x, std::span<const T>(), [&](std::span<const T> point, std::span<const T> /*none*/) {
+        detail::resize(result.value, outputs());
+        const auto entries = detail::prepared(tiers_->large(), 1, result.jacobian, detail::sharing<T>(threads));
+        answer(detail::SparseJacobianQuery<T>{entries, {result.value.data(), outputs()}}, tiers_->recorded, point);
+      });
+    };
+    return detail::with_options<Result>(fill, options...);
+  }
+
+  /// The Hessian of the outputs' weighted sum, whose pattern never changes. An earlier result to refill and Threads may
+  /// follow.
+  template <Point P, Point W, class... Options>
+  decltype(auto) sparse_hessian(const P& x, const W& weights, Options&&... options) const {
+    using Result = SparseHessianResult<T, VectorFor<P>>;
+    check_outputs(detail::length(weights));
+    check_inputs(x);
+    const auto fill = [&](Result& result, auto threads) {
+      with_numbers(x, weights, [&](std::span<const T> point, std::span<const T> w) {
+        answer(detail::hessian_query(tiers_->large(), w, result, detail::sharing<T>(threads)), tiers_->recorded, point);
+      });
+    };
+    return detail::with_options<Result>(fill, options...);
+  }
+
+  /// The same for the one output.
+  template <Point P, class... Options>
+    requires(!(Point<std::remove_cvref_t<Options>> || ...))
+  decltype(auto) sparse_hessian(const P& x, Options&&... options) const {
+    return sparse_hessian(x, std::array{1}, options...);
+  }
+
  private:
   template <class Result> detail::JacobianQuery<T> gradient_query(Result& result) const {
     return {inputs(), 1, &result.value, {result.gradient.data(), 0, 1}};
   }
 
-  template <class Query> void interpret(const Query& query, std::span<const T> x) const {
+  template <class Query>
+  void answer(const Query& query, const detail::Replayable<T>& graph, std::span<const T> x) const {
     state::latest_fallback = Fallback::none;
-    detail::answer<T>(query, {tiers_->interpreted(query.sweeps()), x, parameters_});
+    detail::answer<T>(query, {graph, x, parameters_});
   }
 
-  template <class P> static void append(std::vector<T>& numbers, const P& x) {
-    for (std::size_t j = 0; j < detail::length(x); ++j) numbers.push_back(static_cast<T>(detail::at(x, j)));
+  template <class Query> void interpret(const Query& query, std::span<const T> x) const {
+    answer(query, tiers_->interpreted(query.sweeps()), x);
   }
 
   template <class P, class V, class Use> void with_numbers(const P& x, const V& v, const Use& use) const {
     const detail::Kept<std::vector<T>, Program> copy;
     copy->clear();
-    append(*copy, x);
-    append(*copy, v);
+    detail::append_numbers(*copy, x);
+    detail::append_numbers(*copy, v);
     use(std::span(*copy).first(inputs()), std::span(*copy).subspan(inputs()));
   }
 
   // Runs machine code into `results` if it can, and else calls `otherwise` with the point.
-  template <class P, class Otherwise>
+  template <class P, class Otherwise, class... Many>
   FLUXION_CONDUIT void at_point(const P& x, const std::array<T*, 3>& results, int order, bool by_columns,
-                                const Otherwise& otherwise) const {
+                                const Otherwise& otherwise, Many... threads) const {
     const auto run = [&](const T* point) FLUXION_CONDUIT_LAMBDA {
       state::latest_fallback = Fallback::none;
       if constexpr (FLUXION_XBYAK && detail::SimdElement<T>) {
+        const bool has_terms = order == 0 || (order == 1 && outputs() == 1);
+        if (const auto* const large = has_terms ? tiers_->repeated(is_eager_) : nullptr) {
+          if (large->find_gradient({point, inputs()}, parameters_, results[0], results[1],
+                                   detail::sharing<T>(threads...)))
+            return;
+          return otherwise({point, inputs()});
+        }
         const detail::PointKernel<T>* const kernel = tiers_->compiled(order, by_columns, is_eager_);
         if (kernel != nullptr && kernel->run(point, parameters_.data(), results)) return;
       }
@@ -194,7 +241,7 @@ template <Plain T> class Program {
     }
     const detail::Kept<std::vector<T>, Program> copy;
     copy->clear();
-    append(*copy, x);
+    detail::append_numbers(*copy, x);
     run(copy->data());
   }
 

@@ -1,20 +1,18 @@
 // The forms that a program takes as it is called more often: the graph as it was recorded, then sorted for the
-// interpreter, then as machine code for each kind of call. Each is made once the calls so far have cost about as much
-// as making it does.
+// interpreter, then as repeated terms or as machine code for each kind of call. Each is made once the calls so far have
+// cost about as much as making it does.
 //
 // The forms differ in their last bits. So each thread counts its own calls, and what it gets does not depend on how it
 // was timed against others.
 #pragma once
 
-#include "fluxion/backends/kernel_cache.hpp"
-#include "fluxion/backends/replay.hpp"
+#include "large_function.hpp"
 
 namespace fluxion::FLUXION_DETAIL {
 
 // A kernel for one point, with a program's constants.
-template <class T> struct PointKernel {
-  KernelPointer<T> kernel;
-  std::vector<T> uniforms;
+template <class T> struct PointKernel : BoundKernel<T> {
+  using BoundKernel<T>::kernel, BoundKernel<T>::uniforms;
 
   // False if the interpreter has to do it: at a changed branch, a tie, a pole or an underflow, or with traps on.
   FLUXION_CONDUIT bool run([[maybe_unused]] const T* x, [[maybe_unused]] const T* parameters,
@@ -28,7 +26,7 @@ template <class T> struct PointKernel {
     if (was_set) __builtin_ia32_ldmxcsr(status & ~underflow);
     T check = 0;
     std::array<T, 1024> small;
-    Frame<T> frame{{x, parameters, uniforms.data()}, small.data(), {outputs[0], outputs[1], outputs[2], &check}};
+    Frame<T> frame{{x, parameters, uniforms.data()}, small.data(), { outputs[0], outputs[1], outputs[2], &check }};
     kernel->memory <= small.size() ? kernel->code(&frame) : run_large(frame);
     const unsigned after = kernel->runs_backward ? __builtin_ia32_stmxcsr() : 0;
     if (was_set) __builtin_ia32_ldmxcsr(after | underflow);
@@ -67,12 +65,27 @@ template <class T> class Tiers {
     return has_passed(form) || counted_towards(form, order, by_columns, at_once) ? kernels_[form].get() : nullptr;
   }
 
+  const LargeFunction<T>& large() const {
+    std::call_once(large_is_made_, [&] { large_.emplace(recorded); });
+    return *large_;
+  }
+
+  // Null until it pays, and unless nearly all of a large graph is in repeated terms.
+  FLUXION_CONDUIT const LargeFunction<T>* repeated(bool at_once) const {
+    if (recorded.size() < fewest_nodes_in_terms || machine_code() == InstructionSet::none) return nullptr;
+    if (!has_passed(splitting) && !count(splitting, 1, at_once ? 0 : calls_before_splitting, [&] { large(); }))
+      return nullptr;
+    return 32 * large_->terms.single_nodes < recorded.size() ? &*large_ : nullptr;
+  }
+
  private:
-  static constexpr std::size_t sorting = 4;
+  static constexpr std::size_t sorting = 4, splitting = 5, forms = 6;
+  static constexpr std::size_t fewest_nodes_in_terms = 4000;
+  static constexpr std::size_t calls_before_splitting = 12;
   static constexpr std::size_t calls_before_sorting = 6;
   static constexpr std::size_t most_work = 2'000'000;  // Beyond this, code is no faster to fetch than the graph is.
 
-  [[nodiscard]] FLUXION_CONDUIT std::uint64_t key(std::size_t form) const { return 5 * serial_ + form; }
+  [[nodiscard]] FLUXION_CONDUIT std::uint64_t key(std::size_t form) const { return forms * serial_ + form; }
   [[nodiscard]] FLUXION_CONDUIT bool has_passed(std::size_t form) const {
     return passed[key(form) % passed.size()] == key(form);
   }
@@ -84,7 +97,7 @@ template <class T> class Tiers {
     {
       const std::scoped_lock lock(counting_);
       if (calls_.size() > 1U << 16U) calls_.clear();  // Those of threads that have ended.
-      if ((calls_[5 * thread + form] += calls) <= enough) return false;
+      if ((calls_[forms * thread + form] += calls) <= enough) return false;
     }
     const std::scoped_lock lock(making_[form]);
     if (!is_made_[form]) make();
@@ -100,10 +113,9 @@ template <class T> class Tiers {
     // In nanoseconds, roughly: what making the code takes, over what it saves in each call.
     const std::size_t enough = is_possible && !at_once ? (20'000 + 250 * work) / (40 + 3 * work) : 0;
     return count(form, 1, enough, [&] {
-      KernelPointer<T> kernel = is_possible ? KernelCache<T>::instance().get(recorded, job) : nullptr;
-      if (kernel == nullptr || kernel->code == nullptr) return;
-      kernels_[form] = std::make_unique<PointKernel<T>>(PointKernel<T>{kernel, {}});
-      kernel->find_uniforms(recorded.constants, kernels_[form]->uniforms);
+      auto made = std::make_unique<PointKernel<T>>();
+      if (is_possible && made->bind(recorded, job, most_work) && made->kernel->code != nullptr)
+        kernels_[form] = std::move(made);
     });
   }
 
@@ -121,9 +133,11 @@ template <class T> class Tiers {
   std::uint64_t serial_ = ++serials;
   mutable std::mutex counting_;
   mutable std::map<std::uint64_t, std::size_t> calls_;
-  mutable std::array<std::mutex, 5> making_;
-  mutable std::array<bool, 5> is_made_{};
+  mutable std::array<std::mutex, forms> making_;
+  mutable std::array<bool, forms> is_made_{};
   mutable std::optional<Replayable<T>> sorted_;
+  mutable std::once_flag large_is_made_;
+  mutable std::optional<LargeFunction<T>> large_;
   mutable std::array<std::unique_ptr<PointKernel<T>>, 4> kernels_;
 };
 

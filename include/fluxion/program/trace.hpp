@@ -27,4 +27,14 @@ template <class T, class F, class P> void trace(Recording<T>& graph, F& f, const
     fail<std::logic_error>("a function that computes on threads of its own cannot be recorded. Use a driver");
 }
 
+// The graph of f at a point, which f takes in the form of a P.
+template <class P, class F, class T> Function<T> traced_at(F& f, std::span<const T> x) {
+  Holder<T, P> point;
+  resize(point, x.size());
+  for (std::size_t i = 0; i < x.size(); ++i) at(point, i) = x[i];
+  Recording<T> graph;
+  trace(graph, f, Kind<P>::argument(point));
+  return std::move(static_cast<Function<T>&>(graph));
+}
+
 }  // namespace fluxion::FLUXION_DETAIL

@@ -1,6 +1,7 @@
 // The rows or columns of a sparse pattern, and their colouring.
 #pragma once
 
+#include <algorithm>
 #include <numeric>
 #include <utility>
 #include <vector>
@@ -41,6 +42,42 @@ struct Lists {
 
   friend bool operator==(const Lists&, const Lists&) = default;
 };
+
+// The pattern, by columns, of `count` entries in any order, where entry(k) is a row and a column. An entry may be
+// listed more than once. `places` gets the position of each.
+template <class Entry>
+Lists compressed(std::size_t rows, std::size_t columns, std::size_t count, const Entry& entry,
+                 std::vector<int>& places) {
+  Lists::checked(std::max({rows, columns, count}));
+  // Transposing lists of one number each is a counting sort.
+  Lists row_of{std::vector<int>(count + 1), std::vector<int>(count)};
+  std::iota(row_of.starts.begin(), row_of.starts.end(), 0);
+  places.resize(count);
+  for (std::size_t k = 0; k < count; ++k) {
+    const auto [row, column] = entry(k);
+    row_of.entries[k] = static_cast<int>(row);
+    places[k] = static_cast<int>(column);
+  }
+  const Lists by_row = row_of.transposed(rows);
+
+  Lists distinct;                        // By row.
+  std::vector<int> latest(columns, -1);  // The last of those entries in each column.
+  for (std::size_t i = 0; i < rows; ++i) {
+    for (std::size_t l = by_row.start(i); l < by_row.start(i + 1); ++l) {
+      int& place = places[by_row.entry(l)];
+      int& last = latest[static_cast<std::size_t>(place)];
+      if (last < distinct.starts.back())
+        last = static_cast<int>(distinct.entries.size()), distinct.entries.push_back(place);
+      place = last;
+    }
+    distinct.end_list();
+  }
+  Lists by_column = distinct.transposed(columns);
+  std::vector<int> next = by_column.starts;
+  for (int& column : distinct.entries) column = next[static_cast<std::size_t>(column)]++;
+  for (int& place : places) place = distinct.entries[static_cast<std::size_t>(place)];
+  return by_column;
+}
 
 // List by list, the entries of either. They are all below `count`.
 inline Lists united(const Lists& a, const Lists& b, std::size_t count) {

@@ -3,13 +3,10 @@
 
 #include "fluxion/numbers/marked.hpp"
 #include "fluxion/numbers/selection.hpp"
+#include "results.hpp"
 #include "sparsity.hpp"
 
 namespace fluxion {
-
-/// `value` is a std::vector, or an Eigen vector if the point or the output is one.
-template <Real T, class V = Vector<T>> using SparseJacobianResult = JacobianResult<V, SparseMatrix<T>>;
-
 namespace FLUXION_DETAIL {
 
 // Calls visit(column, direction) for the columns of `count` colours from `first`.
@@ -191,7 +188,7 @@ template <class F, class P> struct Sparse {
   }
 
   template <Memory M, class Point> static void attempt(F& f, const Point& x, Result& result, bool has_pattern) {
-    bool holds = has_pattern && result.jacobian.cols() == length(x);
+    bool holds = has_pattern && SparseAccess::colour_of(result.jacobian).size() == length(x);
     if constexpr (Concrete<F>) holds = holds && pattern_holds(f, x, result.jacobian);
     if (holds) Driver::template run<M, Mending::by_caller>(AllColours<Result>{&result, &holds}, f, x);
     if (holds) return;

@@ -64,11 +64,8 @@ template <class T> class Linearization {
   template <class Visit> void each_source(NodeId id, const Visit& visit) const {
     if (const auto found = stated_.find(id); found != stated_.end()) {
       for (const NodeId operand : found->second.operands) visit(operand);
-    } else if (const Operation node = make.graph.nodes[origin(id)]; node.opcode == select) {
-      visit(make.graph.lists[node.a + 1]);
-      visit(make.graph.lists[node.a + 2]);
     } else {
-      make.graph.each_moving_operand(node, visit);
+      make.graph.each_source(make.graph.nodes[origin(id)], visit);
     }
   }
 

@@ -36,6 +36,9 @@ template <class T> std::vector<NodeId> error_variances(Linearization<T>& linear,
   return variances;
 }
 
+// What no vector function may go into. Where comparisons are not among it, a near tie makes `holds` false.
+enum class Exact : std::uint8_t { jumps, comparisons, everything };
+
 template <class T> class MergedPaths {
   using enum Opcode;
 
@@ -44,8 +47,7 @@ template <class T> class MergedPaths {
   NodeId holds;
 
   // With `uniform_inputs`, the inputs are the same at every point, and are the first of the function's constants.
-  // With `exact_comparisons`, no vector function goes into a comparison; else a near tie makes `holds` false.
-  MergedPaths(const Function<T>& f, Linearization<T>& linear, bool uniform_inputs, bool exact_comparisons)
+  MergedPaths(const Function<T>& f, Linearization<T>& linear, bool uniform_inputs, Exact exactly)
       : holds(linear.make.zero),
         f_(&f),
         make_(&linear.make),
@@ -53,7 +55,8 @@ template <class T> class MergedPaths {
         paths_(f.paths(), {make_->one, make_->one}) {
     Simplifier<T>& make = *make_;
     const Flags needed = f.ancestors(f.outputs, true);
-    find_exact(needed, exact_comparisons);
+    exact_.assign(f.size(), exactly == Exact::everything);
+    find_exact(needed, exactly == Exact::comparisons);
     for (NodeId i = 0; i < f.size(); ++i) {
       while (!f.path_ends.empty() && i >= f.path_ends[path_]) ++path_;
       const Operation& node = f.nodes[i];
@@ -99,7 +102,6 @@ template <class T> class MergedPaths {
 
   // At a jump, the last bit of a vector function would give a point another answer than it has alone.
   void find_exact(const Flags& needed, bool comparisons) {
-    exact_.resize(f_->size());
     for (NodeId i = f_->size(); i-- > 0;) {
       const Operation& node = f_->nodes[i];
       const bool jumps = node.opcode == sign_bit || (node.opcode == call && f_->callee(node).has_jumps) ||
