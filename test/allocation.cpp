@@ -1,5 +1,6 @@
 #include <cstdlib>
 #include <fluxion/assemble.hpp>
+#include <fluxion/graph.hpp>
 #include <new>
 
 #include "support/check.hpp"

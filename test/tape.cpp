@@ -223,8 +223,8 @@ TEST_CASE("drivers nest on either side of the tape, and an exception leaves none
 TEST_CASE("a dense result that cannot fit is refused") {
   const std::vector x(1'000'000, 1.0);
   CHECK_THROWS_WITH_AS(static_cast<void>(fluxion::hessian([](const auto& p) { return p[0]; }, x)),
-                       "fluxion: a dense Hessian of 1000000 by 1000000 is over the limit of 2^32 entries. Use hvp, or "
-                       "sparse_jacobian of the gradient",
+                       "fluxion: a dense Hessian of 1000000 by 1000000 is over the limit of 2^32 entries. Use "
+                       "sparse_hessian, or hvp",
                        std::length_error);
   CHECK_THROWS_WITH_AS(static_cast<void>(fluxion::jacobian([](const auto& p) { return p; }, x)),
                        doctest::Contains("sparse_jacobian"), std::length_error);
