@@ -112,6 +112,8 @@ TEST_CASE("the function is not run outside a domain that it checks") {
     return require(i < 2), i * i + (x - i) * (2 * i + 1);
   };
   CHECK(slope(table, 2) == limit(3));
+  const auto cell = [&](auto x) { return require(static_cast<int>(x + 1.999) == 1), relative_growth(x); };
+  CHECK(slope(cell, 0) == limit(0.5));
 
   // Inputs 0 to 3 are at their bounds or near them, and the rest are in order.
   const auto bounded = [&](const auto& x) {
