@@ -56,8 +56,8 @@ TEST_CASE_TEMPLATE("lanes are within 8 ulp of the scalar path, whatever their ne
       CHECK(within_ulps<T>(got.value(p), value, 8));
       CHECK((value != 0 || std::signbit(got.value(p)) == std::signbit(value)));
       for (std::size_t j = 0; j < 3; ++j) CHECK(within_ulps<T>(got.gradient(p, j), gradient[j], 8));
-      // The kink of `abs` is a special point, which is taken alone.
-      const bool is_kink = value == 0 && std::string_view(names[k].name).contains("abs");
+      // A kink is a special point, which is taken alone.
+      const bool is_kink = value == 0 && std::string_view("fabs copysign hypot").contains(names[k].name);
       irregular += std::isfinite(value + gradient[0] + gradient[1] + gradient[2]) && !is_kink ? 0U : 1U;
     }
     // Parameters that differ keep the points apart.

@@ -124,10 +124,11 @@ TEST_CASE_TEMPLATE("every interface gives the answer of guarded duals", T, float
       const auto check_gradient = [&](const std::string& way, const auto& result) {
         check_slopes(way, result.value, [&](std::size_t j) { return result.gradient[j]; });
       };
-      const auto check_curvatures = [&](const std::string& way, const auto& curvature) {
+      const auto check_curvatures = [&](const std::string& way, const auto& curvature, T growth = 0) {
         for (const auto& [i, j] : {std::pair{0U, 0U}, {0, 1}, {1, 1}}) {
           INFO(way, " (", i, ", ", j, "): ", curvature(i, j), " for ", second.curvature(i, j));
-          CHECK(agree<T>(curvature(i, j), second.curvature(i, j), scale + std::abs(want.primal())));
+          const T exact = second.curvature(i, j);
+          CHECK(agree<T>(curvature(i, j), exact, scale + std::abs(want.primal()) + growth * std::abs(exact)));
         }
       };
       const auto check_hessian = [&](const std::string& way, const auto& result) {
@@ -143,8 +144,9 @@ TEST_CASE_TEMPLATE("every interface gives the answer of guarded duals", T, float
       check_slopes("sparse", sparse.value[0], [&](std::size_t j) { return sparse.jacobian(0, j); });
       for (const auto& batch : batches)
         check_slopes("batch", batch.value(p), [&](std::size_t j) { return batch.gradient(p, j); });
+      // A curvature has up to three powers of a vector function's error, where a slope has two.
       for (const auto& batch : second_batches)
-        check_curvatures("batch", [&](std::size_t i, std::size_t j) { return batch.hessian(p, i, j); });
+        check_curvatures("batch", [&](std::size_t i, std::size_t j) { return batch.hessian(p, i, j); }, T(0.5));
       check_hessian("hessian", fluxion::hessian(f, x));
       check_hessian("assembled", fluxion::assemble_hessian(f, x, std::vector<std::array<int, 3>>{{0, 1, 2}}));
       check_hessian("hessian on the tape", fluxion::hessian(f, many));

@@ -142,7 +142,10 @@ template <class T> class MergedPaths {
     copied.place = node.opcode == call ? make.applied(f_->callees[node.b], x, exact_[i] || copied.is_uniform)
                                        : make.operation(node.opcode, x);
     make.exact = false;
-    if (is_kink(node)) comparisons_.push_back({is_abs(node) ? x[0] : copied.place, make.zero, copied.moves, path_});
+    if (is_abs(node)) comparisons_.push_back({x[0], make.zero, copied.moves, path_});
+    if (is_kink(node) && !is_abs(node))
+      path.clear = make.all_of(
+          path.clear, make.opposite(make.all_of(copied.moves, make.operation(equal, {copied.place, make.zero}))));
   }
 
   // A tie of numbers that move may be a special point, which the drivers know how to treat.
