@@ -116,10 +116,10 @@ template <class S> class LimitFinder {
     std::optional<Limit<S>> best{};
     bool is_fresh = false;  // Whether `best` comes from the latest sample.
     bool done = false;
-    std::optional<Limit<S>> far{};  // The best estimate, whatever the witness says of it.
-    bool has_worsened = false;      // Whether the latest estimate is much worse than that.
-    int zigzags = 0;                // How often the samples have turned round since then.
-    S first_swing = 0;              // The largest change among its first four samples.
+    std::optional<Limit<S>> candidate{};  // The best estimate, whatever the witness says of it.
+    bool has_worsened = false;            // Whether the latest estimate is worse than that.
+    int zigzags = 0;                      // How often the samples have turned round since then.
+    S first_swing = 0;                    // The largest change among its first four samples.
     bool is_noisy = false;
   };
 
@@ -254,9 +254,10 @@ template <class S> class LimitFinder {
 
     const std::optional<Limit<S>> now = track->trend.add(sample, steps);
     if (!now) return false;
-    std::optional<Limit<S>>& far = track->far;
-    track->has_worsened = far && 2 * far->error <= scale(e, far->value) && now->error > far->error;
-    if (!far || now->error < far->error) far = now, track->zigzags = 0;
+    std::optional<Limit<S>>& candidate = track->candidate;
+    track->has_worsened =
+        candidate && 2 * candidate->error <= scale(e, candidate->value) && now->error > candidate->error;
+    if (!candidate || now->error < candidate->error) candidate = now, track->zigzags = 0;
     if (witness != nullptr && roles_[e].degree <= 1 && all_finite(*witness) &&
         distance(*witness, now->value) > distance(sample, now->value) + 16 * now->error + scale(e, now->value) / 32)
       return false;
@@ -281,14 +282,15 @@ template <class S> class LimitFinder {
   // again on a wrong number. That looks like a narrow feature, but on the way to it a sample and its twin at almost
   // the same step differ by far more than the trend explains. Then the estimate from further out is final.
   bool stops_at_noise(std::size_t e, Track& track, const S& before, const S& sample, const S& twin) const {
-    const S size = scale(e, track.far->value);
+    const S size = scale(e, track.candidate->value);
     // A fast wave is erratic too, but from the start. Rounding errors grow.
     if (4 * track.first_swing > std::max<S>(size, distance(sample, before))) return false;
     if (distance(sample, twin) * twin_ratio > 16 * distance(sample, before) + size / 32) {
-      if (!track.best || distance(track.best->value, track.far->value) > 16 * track.best->error) track.best = track.far;
+      if (!track.best || distance(track.best->value, track.candidate->value) > 16 * track.best->error)
+        track.best = track.candidate;
     } else if (256 * distance(sample, before) > size && track.trend.turns() && ++track.zigzags == 2) {
       // Coarse rounding errors go in steps, which a twin may share. But so may a ripple, so no estimate is trusted.
-      track.best = {track.far->value, size};
+      track.best = {track.candidate->value, size};
     } else {
       return false;
     }
