@@ -45,6 +45,9 @@ if not cpp.has_header('omp.h', args: '-fopenmp', required: get_option('xsimd'))
 endif
 
 add_project_arguments(cpp.get_supported_arguments('-Wconversion', '-Wshadow'), language: 'cpp')
+if cpp.get_id() == 'clang'
+  add_project_arguments('-Wno-c2y-extensions', language: 'cpp')  # doctest uses __COUNTER__.
+endif
 
 subdir('examples')
 if get_option('tests').enabled()

@@ -30,7 +30,8 @@ struct Job {
 // About how many operations the job's derivatives take, which is also what making them costs.
 template <class T> std::size_t work_of(const Function<T>& f, const Job& job) {
   const std::size_t outputs = f.outputs.size() / f.paths();
-  const std::size_t first = job.order == 0 ? 1 : job.careful ? f.inputs : std::min(f.inputs, outputs);
+  const std::size_t sweeps = job.careful ? f.inputs : std::min(f.inputs, outputs);
+  const std::size_t first = job.order == 0 ? 1 : sweeps;
   return std::max((f.size() - f.inputs - f.parameters) * first, job.order == 0 ? 0 : f.inputs * outputs) *
          (job.order == 2 ? f.inputs : 1);
 }
@@ -66,9 +67,8 @@ template <class T> class Kernel {
     uniforms.resize(prologue.size());
     for (NodeId i = 0; i < prologue.size(); ++i) {
       const Operation& node = prologue.nodes[i];
-      uniforms[i] = node.opcode == Opcode::uniform    ? constants[node.a]
-                    : node.opcode == Opcode::constant ? prologue.constants[node.a]
-                                                      : prologue.evaluate(node, uniforms.data());
+      const std::span<const T> table = node.opcode == Opcode::uniform ? constants : prologue.constants;
+      uniforms[i] = is_leaf(node.opcode) ? table[node.a] : prologue.evaluate(node, uniforms.data());
     }
     for (NodeId i = 0; i < prologue.size(); ++i) {
       if (is_condition(prologue.nodes[i].opcode) && uniforms[i] != 0) std::memset(&uniforms[i], 0xff, sizeof(T));
@@ -80,10 +80,8 @@ template <class T> class Kernel {
     Derivation<T> graph;
     Simplifier<T> make(graph, job.careful ? Style::kernel : Style::speculative, f.size());
     Linearization<T> linear(make, job.order == 2);
-    const MergedPaths<T> merged(f, linear, job.uniform_inputs,
-                                job.exact      ? Exact::everything
-                                : job.in_lanes ? Exact::jumps
-                                               : Exact::comparisons);
+    const Exact least = job.in_lanes ? Exact::jumps : Exact::comparisons;
+    const MergedPaths<T> merged(f, linear, job.uniform_inputs, job.exact ? Exact::everything : least);
     Differentiator<T> differentiator(linear);
     std::array<std::vector<NodeId>, 3> outputs{merged.outputs};
     if (job.order > 0) {

@@ -100,9 +100,8 @@ template <class T, class Arch = NativeArch> class LaneInterpreter {
       if constexpr (k == Count) {
         for (std::size_t lane = 0; lane < run_length; lane += B::size) f(read(lane)...).store_unaligned(to + lane);
       } else {
-        const Location location = kernel_->locations[has_list(node.opcode) ? body.lists[node.a + k]
-                                                     : k == 0              ? node.a
-                                                                           : node.b];
+        const NodeId own = k == 0 ? node.a : node.b;
+        const Location location = kernel_->locations[has_list(node.opcode) ? body.lists[node.a + k] : own];
         const T* const row = frame_->at(location, run_length);
         if (location.base == Location::uniforms)
           return self(self, read..., [x = B(*row)](std::size_t /*lane*/) { return x; });

@@ -27,9 +27,8 @@ inline std::string function_name(const std::string& text) {
   const std::string name = word(text);
   const bool like_a_macro = name.find_first_of("abcdefghijklmnopqrstuvwxyz") == std::string::npos;
   const bool like_a_type = name.ends_with("_t");
-  return like_a_macro || like_a_type || name[0] <= '9' || taken.find(' ' + name + ' ') != std::string::npos
-             ? "f_" + name
-             : name;
+  const bool is_taken = taken.find(' ' + name + ' ') < taken.size();
+  return like_a_macro || like_a_type || name[0] <= '9' || is_taken ? "f_" + name : name;
 }
 
 template <class T> std::string exact_constant(const T& x) {

@@ -16,7 +16,7 @@ struct Projected {
 /// A container of std::arrays of indices.
 template <class C>
 concept Elements = Indexed<C> && requires(const C& elements) {
-  std::tuple_size<std::remove_cvref_t<decltype(elements[0])>>::value;
+  typename std::tuple_size<std::remove_cvref_t<decltype(elements[0])>>::type;
   requires std::integral<std::remove_cvref_t<decltype(elements[0][0])>>;
 };
 

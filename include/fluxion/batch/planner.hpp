@@ -25,7 +25,8 @@ template <class T> class Plan {
     if (has_traps()) return Fallback::traps;
     work_ = &work;
     // Making a kernel costs as much as some hundreds of points alone.
-    most_work = work.count >= 2048 ? 300'000 : work.job.order == 2 ? 100'000 : 20'000;
+    most_work = work.job.order == 2 ? 100'000 : 20'000;
+    if (work.count >= 2048) most_work = 300'000;
     graph.clear();
     graph.inputs = work.inputs;
     graph.parameters = work.parameters;

@@ -41,9 +41,8 @@ template <class T> class Runner {
 
   // Why a point of the last run is not done.
   [[nodiscard]] Fallback failure(std::size_t lane) const {
-    return nan_bits(checks_[lane])                       ? Fallback::not_finite
-           : FloatBits<T>::magnitude(checks_[lane]) != 0 ? Fallback::other_path
-                                                         : Fallback::none;
+    if (nan_bits(checks_[lane])) return Fallback::not_finite;
+    return FloatBits<T>::magnitude(checks_[lane]) != 0 ? Fallback::other_path : Fallback::none;
   }
 
  private:

@@ -15,7 +15,7 @@ template <class T> std::string digits(const T& x) {
     std::array<char, 64> text{};
     return {text.data(), std::to_chars(text.data(), text.data() + text.size(), x).ptr};
   } else {
-    return x.str(0, std::ios::fmtflags());
+    return x.str(0, std::ios::dec);
   }
 }
 

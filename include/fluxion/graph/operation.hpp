@@ -57,6 +57,10 @@ constexpr bool is_condition(Opcode opcode) {
   return opcode >= Opcode::is_nan && opcode <= Opcode::guard && !is_arithmetic(opcode);
 }
 constexpr bool has_list(Opcode opcode) { return opcode >= Opcode::select; }
+constexpr std::uint8_t unlisted_operands(Opcode opcode) {
+  if (is_leaf(opcode)) return 0;
+  return opcode < Opcode::add ? 1 : 2;
+}
 
 // A leaf has its index in `a`. One or two operands are `a` and `b`; more are a list that starts at `a`.
 struct Operation {
@@ -68,13 +72,7 @@ struct Operation {
 
   Operation() = default;
   FLUXION_CONDUIT constexpr Operation(Opcode code, NodeId first, NodeId second = 0, std::uint8_t listed = 3)
-      : opcode(code),
-        count(has_list(code)        ? listed
-              : code >= Opcode::add ? 2
-              : is_leaf(code)       ? 0
-                                    : 1),
-        a(first),
-        b(second) {}
+      : opcode(code), count(has_list(code) ? listed : unlisted_operands(code)), a(first), b(second) {}
 
   friend bool operator==(const Operation&, const Operation&) = default;
 };

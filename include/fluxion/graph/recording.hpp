@@ -63,7 +63,7 @@ template <class T> class Recording : public Function<T> {
       for (; known_[place] != 0; place = (place + 1) % known_.size()) {
         if (std::bit_cast<Bits>(values[known_[place] - 1]) == bits) return known_[place] - 1;
       }
-      if (2 * node.a < known_.size()) known_[place] = this->size() + 1;
+      if (node.a < known_.size() / 2) known_[place] = this->size() + 1;
     }
     this->constants.push_back(value);
     return push(node, value);

@@ -56,7 +56,10 @@ template <class T> class Simplifier {
   Symbol<T> symbol(NodeId node) { return is_literal(node) ? Symbol<T>(graph.values[node]) : Symbol<T>(graph, node); }
   NodeId node(const Symbol<T>& x) { return x.is_constant() ? literal(x.value()) : x.id_in(graph); }
 
-  NodeId minus(NodeId a) { return opcode(a) == negate ? first(a) : is(a, 0) && !exact ? a : shared({negate, a}); }
+  NodeId minus(NodeId a) {
+    if (opcode(a) == negate) return first(a);
+    return is(a, 0) && !exact ? a : shared({negate, a});
+  }
 
   NodeId sum(NodeId a, NodeId b) {
     if (is(a, 0) || is(b, 0)) return is(a, 0) ? b : a;

@@ -44,13 +44,14 @@ template <class T> struct SpecialPoint {
   Point x, parameters;
   int order = 1;
 
-  [[gnu::cold, gnu::noinline]] void mend() {
+  [[gnu::cold, gnu::noinline]] void mend() const {
+    Seen seen;
     FlatResult<T> flat{{x.begin(), x.end()}, std::vector(x.size(), true), {}, {}};
     const auto lay_out = [&] {
       each_entry([&](T& entry, Role role) { flat.entries.push_back(entry), flat.roles.push_back(role); });
     };
     const auto survey = [&](Point point, Point seed) {
-      const auto f = [&](const std::vector<Dual<T>>& inputs) { return surveyed(point, inputs); };
+      const auto f = [&](const std::vector<Dual<T>>& inputs) { return surveyed(point, inputs, seen); };
       return take_survey<Dual<T>>(f, saved<std::vector<T>, T>(point), seed);
     };
     const auto sample = [&](Point point, std::vector<T>& entries) -> std::optional<Sighting> {
@@ -63,21 +64,23 @@ template <class T> struct SpecialPoint {
     if (flat.entries.empty()) return;
     auto next = flat.entries.begin();
     each_entry([&](T& entry, Role /*role*/) { entry = *next++; });
-    if (!holds_beside && !tie.empty())
+    if (!seen.holds_beside && !seen.tie.empty())
       fail<std::domain_error>(
-          "the recorded branch is a shortcut that holds only at ", tie,
+          "the recorded branch is a shortcut that holds only at ", seen.tie,
           ", so its derivatives may not be the function's. Use a driver, or record beside the point");
   }
 
-  std::string tie{};  // The first decision that ties at x.
-  bool holds_beside = false;
-
  private:
-  std::vector<Dual<T>> surveyed(Point point, const std::vector<Dual<T>>& inputs) {
+  struct Seen {
+    std::string tie;  // The first decision that ties at x.
+    bool holds_beside = false;
+  };
+
+  std::vector<Dual<T>> surveyed(Point point, const std::vector<Dual<T>>& inputs, Seen& seen) const {
     const Replayable<T>& f = graph_at(point);
     const Replay<T, Dual<T>> run(f, parameters, [&](std::size_t j) { return inputs[j]; });
     const bool is_here = std::ranges::equal(point, x, [](const T& a, const T& b) { return !(a < b || b < a); });
-    holds_beside = holds_beside || !is_here;
+    seen.holds_beside = seen.holds_beside || !is_here;
     const Flags decides = find_decisions(f);
     const Dual<T>* const v = run.values();
     for (NodeId i = 0; i < f.size(); ++i) {
@@ -93,8 +96,8 @@ template <class T> struct SpecialPoint {
       } else {
         observe<Test::selection>(outcome, v[node.a], v[node.b]);
       }
-      if (is_here && decides[i] && tie.empty() && v[node.a].primal() == v[node.b].primal())
-        tie = applied_to_values(f, i, v);
+      if (is_here && decides[i] && seen.tie.empty() && v[node.a].primal() == v[node.b].primal())
+        seen.tie = applied_to_values(f, i, v);
     }
     std::vector<Dual<T>> outputs;
     outputs.reserve(f.outputs.size());

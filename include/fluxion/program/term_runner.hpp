@@ -197,9 +197,8 @@ template <class T> class TermRunner {
       if (frame.threw) std::fill_n(&checks_[t], run_length, T(1));
       for (std::size_t lane = 0; lane < run_length; ++lane) unsure |= FloatBits<T>::magnitude(checks_[t + lane]);
     }
-    return bound.kernel->runs_backward && UnderflowWatch::seen() ? Outcome::underflow
-           : unsure != 0                                         ? Outcome::unsure
-                                                                 : Outcome::done;
+    if (bound.kernel->runs_backward && UnderflowWatch::seen()) return Outcome::underflow;
+    return unsure != 0 ? Outcome::unsure : Outcome::done;
   }
 
   void run_alone(const TermGroup& group, std::size_t t, int order) {

@@ -97,7 +97,8 @@ template <class T> class Tiers {
     {
       const std::scoped_lock lock(counting_);
       if (calls_.size() > 1U << 16U) calls_.clear();  // Those of threads that have ended.
-      if ((calls_[forms * thread + form] += calls) <= enough) return false;
+      const std::size_t so_far = calls_[forms * thread + form] += calls;
+      if (so_far <= enough) return false;
     }
     const std::scoped_lock lock(making_[form]);
     if (!is_made_[form]) make();

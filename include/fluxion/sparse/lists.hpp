@@ -51,7 +51,7 @@ Lists compressed(std::size_t rows, std::size_t columns, std::size_t count, const
   Lists::checked(std::max({rows, columns, count}));
   // Transposing lists of one number each is a counting sort.
   Lists row_of{std::vector<int>(count + 1), std::vector<int>(count)};
-  std::iota(row_of.starts.begin(), row_of.starts.end(), 0);
+  for (int k = 0; int& start : row_of.starts) start = k++;
   places.resize(count);
   for (std::size_t k = 0; k < count; ++k) {
     const auto [row, column] = entry(k);

@@ -184,7 +184,10 @@ template <class T> class Accumulator {
     return result_.end - 1;
   }
 
-  Slot product(Slot a, Slot b) { return a == terms_->one ? b : b == terms_->one ? a : new_sum(a, b); }
+  Slot product(Slot a, Slot b) {
+    if (a == terms_->one) return b;
+    return b == terms_->one ? a : new_sum(a, b);
+  }
 
   // A key's first share waits, since it may need no product. Once it has a sum, its `b` is no slot.
   void collect(const Share& share) {

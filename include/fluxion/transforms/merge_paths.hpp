@@ -127,9 +127,8 @@ template <class T> class MergedPaths {
     if (is_comparison(node.opcode)) comparisons_.push_back({x[0], x[1], make.any_of(moves[0], moves[1]), path_});
     if (node.opcode == guard) {
       const bool is_read = !is_condition(f_->nodes[node.a].opcode);
-      path.taken = make.all_of(path.taken, is_read        ? make.operation(equal, x)
-                                           : node.outcome ? x[0]
-                                                          : make.opposite(x[0]));
+      const NodeId condition = is_read ? make.operation(equal, x) : x[0];
+      path.taken = make.all_of(path.taken, is_read || node.outcome ? condition : make.opposite(condition));
       return;
     }
     // A user's rule may rely on the decisions before it. The points on other paths hand it NaN, for which it is not

@@ -91,7 +91,7 @@ Function<T> prune(const Dag<T>& dag, const Flags& needed, std::span<const NodeId
 // The nodes from 0 to count - 1.
 inline std::vector<NodeId> first_nodes(std::size_t count) {
   std::vector<NodeId> nodes(count);
-  std::iota(nodes.begin(), nodes.end(), 0);
+  for (NodeId i = 0; i < count; ++i) nodes[i] = i;
   return nodes;
 }
 

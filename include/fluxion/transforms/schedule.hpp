@@ -154,7 +154,8 @@ template <class T> class Scheduler {
     } else {
       const bool first = product == node.a;
       x = {placed(dag_->nodes[product].a), placed(dag_->nodes[product].b), placed(first ? node.b : node.a)};
-      node = {node.opcode == add ? multiply_add : first ? multiply_subtract : subtract_product, 0};
+      const Opcode difference = first ? multiply_subtract : subtract_product;
+      node = {node.opcode == add ? multiply_add : difference, 0};
     }
     states_[i].place = append(result.body.with_operands(node, x));
   }

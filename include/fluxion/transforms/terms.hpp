@@ -76,8 +76,8 @@ template <class T> class TermFinder {
     std::size_t active_outputs = 0;
     bool is_exact = false, has_lane_form = true;
     std::size_t first_operands = 0;  // Where the operands of its first term are listed.
-    Flags varies{};                  // For each operand, whether it is not the same constant in every term.
-    std::vector<NodeId> columns{};   // The operands that its kind takes, in their order there.
+    Flags varies;                    // For each operand, whether it is not the same constant in every term.
+    std::vector<NodeId> columns;     // The operands that its kind takes, in their order there.
 
     [[nodiscard]] bool is_like(const Shape& other) const {
       return active_outputs == other.active_outputs && graph.nodes == other.graph.nodes &&
@@ -193,7 +193,7 @@ template <class T> class TermFinder {
     terms.inputs = f_->inputs;
     terms.one = static_cast<Slot>(f_->inputs + f_->parameters);
     terms.start.resize(terms.one + std::size_t{1}, T(1));
-    std::fill(place_.begin(), place_.end(), no_node);
+    std::ranges::fill(place_, no_node);
     std::iota(place_.begin(), place_.begin() + terms.one, 0);
     const auto key = [](const Term& term) { return std::pair(term.level, term.kind); };
     if (!std::ranges::is_sorted(all_, {}, key)) std::ranges::stable_sort(all_, {}, key);

@@ -33,7 +33,8 @@ using Register = Xbyak::Xmm;
 using Source = Xbyak::Operand;  // A register or memory.
 
 // Which of a fused instruction's three numbers is in the register that it overwrites.
-enum class Overwrite : std::uint8_t { term, factor, factor_with_term_in_register };
+// The values are those of a field of the opcode.
+enum class Overwrite : std::uint8_t { term = 0x20, factor = 0x10, factor_with_term_in_register = 0 };
 
 // Its memory is writable while code is added, and executable after `seal`; never both.
 template <class T> class Assembler : public Xbyak::CodeGenerator {
@@ -49,9 +50,10 @@ template <class T> class Assembler : public Xbyak::CodeGenerator {
   bool seal() { return setProtectModeRE(false); }
 
   [[nodiscard]] int registers() const { return avx512 ? 32 : 16; }
-  [[nodiscard]] std::size_t bytes() const { return scalar ? sizeof(T) : avx512 ? 64 : 32; }
+  [[nodiscard]] std::size_t bytes() const { return scalar ? sizeof(T) : vector(0).getBit() / 8; }
   [[nodiscard]] Register vector(int index) const {
-    return {scalar ? Source::XMM : avx512 ? Source::ZMM : Source::YMM, index};
+    const Source::Kind widest = avx512 ? Source::ZMM : Source::YMM;
+    return {scalar ? Source::XMM : widest, index};
   }
 
   void load(const Register& to, const Xbyak::Address& from) {
@@ -90,14 +92,15 @@ template <class T> class Assembler : public Xbyak::CodeGenerator {
     const std::size_t start = getSize();
     FLUXION_ANY_WIDTH(vfmadd132, to, a, b)
     const std::size_t at = start + (getCode()[start] == 0x62 ? 4 : 3);  // After an EVEX or a VEX prefix.
-    const unsigned order = form == Overwrite::term ? 0x20 : form == Overwrite::factor ? 0x10 : 0;
-    const unsigned signs = opcode == Opcode::multiply_add ? 0 : opcode == Opcode::multiply_subtract ? 2 : 4;
+    const auto order = static_cast<unsigned>(form);
+    const unsigned signs = 2 * (static_cast<unsigned>(opcode) - static_cast<unsigned>(Opcode::multiply_add));
     rewrite(at, getCode()[at] + order + signs, 1);
   }
 
   // A NaN compares false, and quietly.
   void compare(Opcode opcode, const Register& to, const Register& a, const Source& b) {
-    const std::uint8_t predicate = opcode == Opcode::equal ? 0 : opcode == Opcode::less ? 0x11 : 0x12;
+    const std::uint8_t ordering = opcode == Opcode::less ? 0x11 : 0x12;
+    const std::uint8_t predicate = opcode == Opcode::equal ? 0 : ordering;
     if (avx512) {
       FLUXION_ANY_WIDTH(vcmp, k1, a, b, predicate)
       single ? vpmovm2d(to, k1) : vpmovm2q(to, k1);
@@ -120,7 +123,8 @@ template <class T> class Assembler : public Xbyak::CodeGenerator {
   }
 
   void round(Intrinsic how, const Register& to, const Register& a) {
-    const std::uint8_t mode = how == Intrinsic::floor ? 9 : how == Intrinsic::ceil ? 10 : 11;
+    // Modes 9, 10 and 11 round down, up and toward zero.
+    const auto mode = static_cast<std::uint8_t>(9 + static_cast<int>(how) - static_cast<int>(Intrinsic::floor));
     if (avx512) {
       FLUXION_PACKED(vrndscale, to, a, mode);
     } else {

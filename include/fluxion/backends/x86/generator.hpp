@@ -131,15 +131,15 @@ template <class T> class Generator {
   // It overwrites one of its three numbers: best one that is in a register and is not read again.
   void write_fused(NodeId i, const OperandList& x) {
     const auto rank = [&](std::size_t k) {
-      return !registers_.is_loaded(x[k]) ? 1 : registers_.next_read(i, k) == no_node ? 2 : 0;
+      if (!registers_.is_loaded(x[k])) return 1;
+      return registers_.next_read(i, k) == no_node ? 2 : 0;
     };
     const std::size_t overwritten = std::ranges::max({2U, 0U, 1U}, {}, rank);
     std::size_t held = overwritten == 0 ? 1 : 0;
     std::size_t last = 3 - overwritten - held;
     if (!registers_.is_loaded(x[held])) std::swap(held, last);
-    const Overwrite form = overwritten == 2 ? Overwrite::term
-                           : last == 2      ? Overwrite::factor
-                                            : Overwrite::factor_with_term_in_register;
+    const Overwrite factor = last == 2 ? Overwrite::factor : Overwrite::factor_with_term_in_register;
+    const Overwrite form = overwritten == 2 ? Overwrite::term : factor;
     const Register a = registers_.loaded(x[held]);
     with_source(i, last, [&](const Source& b) {
       code_->fused(body_->nodes[i].opcode, form, registers_.overwritten(i, overwritten), a, b);

@@ -74,7 +74,8 @@ template <class T> class Registers {
   Register overwritten(NodeId instruction, std::size_t k) {
     const NodeId node = body_->operands(instruction)[k];
     const bool takes_over = is_loaded(node) && next_read(instruction, k) == no_node;
-    const int index = takes_over ? values_[node].index : is_loaded(node) ? vacant() : fetched(node);
+    const auto another = [&] { return is_loaded(node) ? vacant() : fetched(node); };
+    const int index = takes_over ? values_[node].index : another();
     if (!takes_over && is_loaded(node)) code_->vmovaps(code_->vector(index), code_->vector(values_[node].index));
     overwritten_ = index;
     if (!takes_over) free_ &= ~(1U << static_cast<unsigned>(index));
