@@ -169,6 +169,12 @@ TEST_CASE("emitted code has the standard library's Bessel functions and polynomi
   }
 }
 
+TEST_CASE("a shortcut below the least normal number is refused as one at 0 is") {
+  const auto f = [](const auto& x) { return x[0] * x[0] < std::numeric_limits<double>::min() ? 0 * x[0] : sin(x[0]); };
+  const std::array origin{0.0};
+  CHECK_THROWS_WITH(static_cast<void>(record(f, origin).eager().gradient(origin)), Contains("shortcut"));
+}
+
 TEST_CASE("checkpointed steps find the derivative at a shortcut") {
   const auto step = [](const auto& s) { return std::array{s[0] == 0 ? 0 * s[0] : 2 * sin(s[0])}; };
   const auto first = [](const auto& s) { return s[0]; };

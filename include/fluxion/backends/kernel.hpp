@@ -119,7 +119,7 @@ template <class T> class Kernel {
     if (!assembler->seal()) return;
     owner_ = assembler;
     bytes += 8192;
-    code = std::bit_cast<void (*)(Frame<T>*)>(assembler->getCode() + Generator::entry);
+    code = reinterpret_cast<void (*)(Frame<T>*)>(assembler->template getCode<std::uint8_t*>() + Generator::entry);
 #endif
   }
 

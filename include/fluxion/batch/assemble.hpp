@@ -72,7 +72,8 @@ const int* find_places(SparseMatrix<T>& matrix, const Points& points, std::size_
   SparseAccess::note_unchanged(matrix);
   if (known == nullptr || known->sizes != sizes || matrix.is_symmetric() != symmetric ||
       !std::ranges::equal(known->indices, indices)) {
-    const auto assembly = std::make_shared<Assembly>(Assembly{{true}, sizes, {indices.begin(), indices.end()}, {}});
+    const auto assembly = std::make_shared<Assembly>(Assembly{{true}, sizes, {}, {}});
+    std::ranges::copy(indices, std::back_inserter(assembly->indices));
     const auto listed = [&](std::size_t k) { return entry(k / entries, k % entries); };
     Lists by_column = compressed(rows, sizes[1], points.size() * entries, listed, assembly->places);
     SparseAccess::adopt(matrix, std::move(by_column), rows, symmetric, assembly);

@@ -18,14 +18,8 @@ namespace state {
 // Flags, and above them a count of poles. A `pole` shows in the result as an infinity or a NaN. A `hidden_pole` may
 // not, since the tangent that met it was zero. As an enumeration, this is not aliased by integers that a function
 // stores.
-enum class Notes : std::uint64_t {
-  unwatched = 0,
-  watched = 1,
-  tie = 2,
-  hidden = 4,
-  pole = 8,
-  hidden_pole = 12
-};  // NOLINT(*-enum-size)
+// NOLINTNEXTLINE(*-enum-size)
+enum class Notes : std::uint64_t { unwatched = 0, watched = 1, tie = 2, hidden = 4, pole = 8, hidden_pole = 12 };
 inline thread_local Notes notes = Notes::unwatched;
 
 // For a function that computes on threads of its own. Their first note makes the count odd, and a Watch that sees a
@@ -123,9 +117,15 @@ template <class X, Notes Note> FLUXION_INLINE constexpr void note() {
     if (FLUXION_IS_CONSTANT_EVALUATED()) return;
     if constexpr (rests_on_optimistic<X>) note<Innermost<X>, Note>();
     if constexpr (is_optimistic<X>) {
-      if (state::claimed<QuickKey<X>>) return void(state::quick_notes<Root<X>> |= bits_of(Note) << quick_shift);
+      if (state::claimed<QuickKey<X>>) {
+        state::quick_notes<Root<X>> |= bits_of(Note) << quick_shift;
+        return;
+      }
     } else {
-      if (state::notes != Notes::unwatched) return void(state::notes = merged(state::notes, Note));
+      if (state::notes != Notes::unwatched) {
+        state::notes = merged(state::notes, Note);
+        return;
+      }
     }
     note_foreign(state::foreign_notes<Root<X>>);
   }

@@ -19,7 +19,7 @@ template <class S> class Precision {
       return 128;
     } else {
       int bits = 0;
-      for (S unit = std::numeric_limits<S>::epsilon(); unit < 1; unit *= 2) ++bits;
+      for (S unit = std::numeric_limits<S>::epsilon(); unit < 1; ++bits) unit *= 2;
       return bits;
     }
   }

@@ -120,7 +120,9 @@ struct Forward {
   using Results = ResultsFor<P, Output>;
 
   // A special point takes many runs on these, so they are wide enough to need few passes.
-  static constexpr std::size_t guarded_width = Algebra<X>::order > 1 || N == 1 ? N : N <= 4 ? 4 : 8;
+  static constexpr std::size_t guarded_width = Algebra<X>::order > 1 || N == 1
+                                                   ? N
+                                                   : std::clamp<std::size_t>(std::bit_ceil(N), 4, 8);
   using Guarded = std::conditional_t<optimistic, Family<T, guarded_width, Seldom<Level<std::decay_t<F>>>>, X>;
 
   // The point is a P, or a copy of one.

@@ -194,7 +194,7 @@ template <std::size_t Width = automatic, class F, Point P, Point V>
   resize(result.gradient, length(x));
   resize(result.product, length(x));
   if constexpr (Kind<P>::extent > most_pairs_forward && Plain<Element<V>> && takes_second_order_tape<Width, F, P>()) {
-    hvp_on_tape(f, x, v, result);
+    length(x) > most_pairs_forward ? hvp_on_tape(f, x, v, result) : forward_hvp<medium_directions>(f, x, v, result);
   } else {
     forward_hvp<Width>(f, x, v, result);
   }

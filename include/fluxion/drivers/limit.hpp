@@ -206,13 +206,13 @@ template <class S> class LimitFinder {
     const S shortest = top * std::max<S>(S(1) / (1 << 18), precision_.power(0.35));
     const auto improves = [](const auto& track) { return track && !track->done && track->is_fresh; };
     int rung = 0;
+    // NOLINTBEGIN(bugprone-float-loop-counter): the steps shrink geometrically.
     for (S step = top; step >= shortest || (1024 * step >= shortest && std::ranges::any_of(tracks, improves));
          step *= ++rung <= gentle_rungs ? S(23) / 32 : S(1) / 2) {
+      // NOLINTEND(bugprone-float-loop-counter)
       if (!sample_at(line, step, sample)) {
         steps.clear();
-        for (const auto& track : tracks) {
-          if (track) track->trend.restart();
-        }
+        restart(tracks);
         continue;
       }
       steps.push_back(step);
@@ -233,6 +233,12 @@ template <class S> class LimitFinder {
       if (done) break;
     }
     return conclusion(tracks, steps.size() >= 3);
+  }
+
+  static void restart(const std::vector<std::unique_ptr<Track>>& tracks) {
+    for (const auto& track : tracks) {
+      if (track) track->trend.restart();
+    }
   }
 
   // Takes an entry's next sample, and says whether it needs no more.
@@ -282,15 +288,16 @@ template <class S> class LimitFinder {
   // again on a wrong number. That looks like a narrow feature, but on the way to it a sample and its twin at almost
   // the same step differ by far more than the trend explains. Then the estimate from further out is final.
   bool stops_at_noise(std::size_t e, Track& track, const S& before, const S& sample, const S& twin) const {
-    const S size = scale(e, track.candidate->value);
+    if (!track.candidate) return false;
+    const Limit<S> candidate = *track.candidate;
+    const S size = scale(e, candidate.value);
     // A fast wave is erratic too, but from the start. Rounding errors grow.
     if (4 * track.first_swing > std::max<S>(size, distance(sample, before))) return false;
     if (distance(sample, twin) * twin_ratio > 16 * distance(sample, before) + size / 32) {
-      if (!track.best || distance(track.best->value, track.candidate->value) > 16 * track.best->error)
-        track.best = track.candidate;
+      if (!track.best || distance(track.best->value, candidate.value) > 16 * track.best->error) track.best = candidate;
     } else if (256 * distance(sample, before) > size && track.trend.turns() && ++track.zigzags == 2) {
       // Coarse rounding errors go in steps, which a twin may share. But so may a ripple, so no estimate is trusted.
-      track.best = {track.candidate->value, size};
+      track.best = {candidate.value, size};
     } else {
       return false;
     }
@@ -320,7 +327,8 @@ template <class S> class LimitFinder {
         const S slack = precision_.rough * tracks[e]->size + precision_.power(0.7) * scale(e, entries_[e]);
         const bool is_close = distance(limit->value, entries_[e]) <= 16 * limit->error + slack;
         const bool is_good = limit->error <= slack;
-        found.values[i] = !is_good ? Value::unsettled : is_close ? Value::continuous : Value::jumps;
+        found.values[i] = is_close ? Value::continuous : Value::jumps;
+        if (!is_good) found.values[i] = Value::unsettled;
       } else if (limit) {
         found.values[i] = Value::continuous;
       }
@@ -331,7 +339,8 @@ template <class S> class LimitFinder {
       if (value != Value::unsettled || !found.noisy[e]) continue;
       // A wave or a pole on the way looks like rounding errors too, but the value has then come no closer.
       const std::size_t v = value_of_[roles_[e].output];
-      if (2 * distance(found.limits[v]->value, entries_[v]) <= tracks[v]->size) value = Value::swamped;
+      const std::optional<Limit<S>>& limit = found.limits[v];
+      if (limit && 2 * distance(limit->value, entries_[v]) <= tracks[v]->size) value = Value::swamped;
     }
     return found;
   }
@@ -348,17 +357,14 @@ template <class S> class LimitFinder {
       return a.noisy[e] && a.limits[e] && distance(a.limits[e]->value, entries_[e]) > 4 * a.limits[e]->error;
     };
     if (std::ranges::any_of(approaches_, contradicts)) return false;
-    for (const Approach<S>& approach : approaches_) {
+    return std::ranges::any_of(approaches_, [&](const Approach<S>& approach) {
       const Value value = approach.values[roles_[e].output];
-      if (value == Value::jumps) return true;
       const std::optional<Limit<S>>& limit = approach.limits[e];
-      if (value != Value::continuous || !limit || !all_finite(entries_[e])) continue;
+      if (value != Value::continuous || !limit || !all_finite(entries_[e])) return value == Value::jumps;
       const S slack =
           precision_.tolerance / 4 * magnitude(limit->value) + 1024 * precision_.rounding * units_[roles_[e].output];
-      if (distance(limit->value, entries_[e]) <= 4 * limit->error + slack && is_within(precision_.rough, e, *limit))
-        return true;
-    }
-    return false;
+      return distance(limit->value, entries_[e]) <= 4 * limit->error + slack && is_within(precision_.rough, e, *limit);
+    });
   }
 
   [[nodiscard]] bool is_defined_nearby(std::size_t output) const {

@@ -270,7 +270,7 @@ template <class S> class Neighbourhood {
   [[nodiscard]] bool slopes_hold() const {
     for (std::size_t i = 0; i < here_.outputs.size(); ++i) {
       const auto& [a, b] = std::pair{here_.outputs[i], beside_.outputs[i]};
-      for (std::size_t k = 1; k <= static_cast<std::size_t>(order_) && all_finite(a[0]); ++k) {
+      for (std::size_t k = 1; std::cmp_less_equal(k, order_) && all_finite(a[0]); ++k) {
         if (!all_finite(a[k]) || !all_finite(b[k]) || !all_finite(b[k - 1])) return false;
         const S change = magnitude<S>(b[k] - a[k]);
         const S allowed = precision_.tolerance / 8 * std::min<S>(1, magnitude(a[k]) + change / step_);

@@ -138,7 +138,10 @@ template <class T> struct Dag {
   // Whether the node compares equal numbers, or is at the kink of `abs` or `hypot`. The point may then be special.
   template <class S> FLUXION_INLINE bool is_tied(const Operation& node, const S& value, const S* v) const {
     if (node.opcode == Opcode::call) return primal(value) == 0 && callee(node).has_kink;
-    return is_comparison(node.opcode) && primal(v[node.a]) == primal(v[node.b]);
+    if (!is_comparison(node.opcode)) return false;
+    const T& a = primal(v[node.a]);
+    const T& b = primal(v[node.b]);
+    return a == b || is_test_for_zero(a, b) || is_test_for_zero(b, a);
   }
 
   // The operand that a selection passes on.

@@ -21,14 +21,17 @@ template <class T> NodeId any_tie(const Function<T>& f, std::span<const NodeId> 
   const Flags needed = f.ancestors(f.outputs, true);
   Flags moves(f.size());
   NodeId tie = make.zero;
+  const auto side = [&](NodeId operand) {
+    const NodeId own = place[operand];
+    return make.is_literal(own) && is_test_for_zero(T(0), make.graph.values[own]) ? make.zero : own;
+  };
   for (NodeId i = 0; i < f.size(); ++i) {
     const Operation& node = f.nodes[i];
     bool depends = i < f.inputs;
     f.each_operand(node, [&](NodeId operand) { depends = depends || moves[operand]; });
     moves[i] = depends && !is_condition(node.opcode) && (node.opcode != Opcode::call || f.callee(node).moving != 0);
     if (!needed[i] || !depends) continue;
-    if (is_comparison(node.opcode))
-      tie = make.any_of(tie, make.operation(Opcode::equal, {place[node.a], place[node.b]}));
+    if (is_comparison(node.opcode)) tie = make.any_of(tie, make.operation(Opcode::equal, {side(node.a), side(node.b)}));
     if (node.opcode == Opcode::call && f.callee(node).has_kink)
       tie = make.any_of(tie, make.operation(Opcode::equal, {place[i], make.zero}));
   }

@@ -96,8 +96,7 @@ template <class T> struct SpecialPoint {
       } else {
         observe<Test::selection>(outcome, v[node.a], v[node.b]);
       }
-      if (is_here && decides[i] && seen.tie.empty() && v[node.a].primal() == v[node.b].primal())
-        seen.tie = applied_to_values(f, i, v);
+      if (is_here && decides[i] && seen.tie.empty() && f.is_tied(node, v[i], v)) seen.tie = applied_to_values(f, i, v);
     }
     std::vector<Dual<T>> outputs;
     outputs.reserve(f.outputs.size());

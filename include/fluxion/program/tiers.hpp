@@ -66,7 +66,7 @@ template <class T> class Tiers {
   }
 
   const LargeFunction<T>& large() const {
-    std::call_once(large_is_made_, [&] { large_.emplace(recorded); });
+    std::call_once(large_is_made_, [&] { large_ = std::make_unique<LargeFunction<T>>(recorded); });
     return *large_;
   }
 
@@ -75,7 +75,7 @@ template <class T> class Tiers {
     if (recorded.size() < fewest_nodes_in_terms || machine_code() == InstructionSet::none) return nullptr;
     if (!has_passed(splitting) && !count(splitting, 1, at_once ? 0 : calls_before_splitting, [&] { large(); }))
       return nullptr;
-    return 32 * large_->terms.single_nodes < recorded.size() ? &*large_ : nullptr;
+    return 32 * large_->terms.single_nodes < recorded.size() ? large_.get() : nullptr;
   }
 
  private:
@@ -125,7 +125,7 @@ template <class T> class Tiers {
                           recorded.outputs, 2048);
     f.inputs = recorded.inputs;
     f.parameters = recorded.parameters;
-    sorted_.emplace(std::move(f), true);
+    sorted_ = std::make_unique<Replayable<T>>(std::move(f), true);
   }
 
   static inline std::atomic<std::uint64_t> serials = 0;
@@ -136,9 +136,9 @@ template <class T> class Tiers {
   mutable std::map<std::uint64_t, std::size_t> calls_;
   mutable std::array<std::mutex, forms> making_;
   mutable std::array<bool, forms> is_made_{};
-  mutable std::optional<Replayable<T>> sorted_;
+  mutable std::unique_ptr<Replayable<T>> sorted_;
   mutable std::once_flag large_is_made_;
-  mutable std::optional<LargeFunction<T>> large_;
+  mutable std::unique_ptr<LargeFunction<T>> large_;
   mutable std::array<std::unique_ptr<PointKernel<T>>, 4> kernels_;
 };
 

@@ -34,10 +34,11 @@ template <class U> FLUXION_INLINE constexpr bool is_saturated([[maybe_unused]] c
   if constexpr (Watchable<U> && !std::numeric_limits<Scalar<U>>::is_exact) {
     if (every_part_is_finite(plain<U>(u))) [[likely]]
       return false;
-#ifndef __CUDA_ARCH__
-    if (!FLUXION_IS_CONSTANT_EVALUATED() && state::has_passed_pole) return false;
+#ifdef __CUDA_ARCH__
+    return false;  // Device code remembers no pole, so any infinity may have come from one.
+#else
+    return (FLUXION_IS_CONSTANT_EVALUATED() || !state::has_passed_pole) && is_infinite(plain<U>(u));
 #endif
-    return is_infinite(plain<U>(u));
   } else {
     return false;
   }

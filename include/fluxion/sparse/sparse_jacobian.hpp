@@ -201,7 +201,10 @@ template <class F, class P> struct Sparse {
   static void mend_and_grow(F& f, const SavedPoint<P, T>& x, Result& result, const Sighting& first) {
     for (std::optional<SparsePattern> wider;; wider.reset()) {
       mend<X, 1>(f, x, result, first, every_input, [&](const SavedPoint<P, T>& point, Result& beside) {
-        if (wider) return void(beside = {});
+        if (wider) {
+          beside = {};
+          return;
+        }
         attempt<M>(f, point, beside, true);
         const SparseMatrix<T>& found = beside.jacobian;
         if (found.rows() == result.jacobian.rows() && found.nonzeros() > result.jacobian.nonzeros()) wider = found;

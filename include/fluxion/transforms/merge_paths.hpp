@@ -159,7 +159,7 @@ template <class T> class MergedPaths {
       const NodeId gap = make.difference(a, b);
       const NodeId apart =
           variance == make.zero
-              ? make.opposite(make.operation(equal, {a, b}))
+              ? make.operation(less, {make.literal((std::numeric_limits<T>::min)()), make.node(abs(make.symbol(gap)))})
               : make.operation(less, {make.product(make.literal(margin * margin), variance), make.product(gap, gap)});
       const NodeId harmless = make.all_of(make.opposite(moves), make.operation(equal, {variance, make.zero}));
       paths_[path].clear = make.all_of(paths_[path].clear, make.any_of(apart, harmless));

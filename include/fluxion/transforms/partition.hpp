@@ -111,7 +111,7 @@ template <class T> class Partition {
   Addend addend(NodeId i, int sign, NodeId root) {
     Addend found{i, T(sign)};
     if (node(i).opcode == multiply && readers_[i] == 1 && is_constant(node(i).a) && !decisive[root]) {
-      found = {node(i).b, T(sign * f_->constants[node(node(i).a).a])};
+      found = {node(i).b, T(T(sign) * f_->constants[node(node(i).a).a])};
       kept_[i] = false;
     }
     cut_[found.node] = true;

@@ -180,8 +180,8 @@ template <class T> class TermFinder {
     }
     const auto inactive =
         std::ranges::stable_partition(shape.columns, [&](NodeId k) { return graph.nodes[leaves[k]].a != 0; });
-    std::vector<NodeId> taken;
-    for (const NodeId k : shape.columns) taken.push_back(leaves[k]);
+    std::vector<NodeId> taken = shape.columns;
+    for (NodeId& k : taken) k = leaves[k];
     Function<T> f = prune(graph, Flags(graph.size(), true), taken, graph.outputs, 1, values.data());
     f.parameters = inactive.size();
     f.inputs -= f.parameters;

@@ -54,7 +54,7 @@ class CostFunction final : public ceres::SizedCostFunction<Residuals, Blocks...>
     std::array<double, starts.back()> x;
     each_block([&](std::size_t block, auto size) { std::copy_n(parameters[block], size(), &x[starts[block]]); });
     try {
-      const auto result = jacobian([this](const auto& point) { return residuals_at(point); }, x);
+      const auto result = jacobian([this](const auto& point) { return this->residuals_at(point); }, x);
       std::ranges::copy(result.value, residuals);
       each_block([&](std::size_t block, auto size) {
         for (std::size_t i = 0; jacobians[block] != nullptr && i < result.value.size(); ++i)
