@@ -46,7 +46,7 @@ endif
 
 add_project_arguments(cpp.get_supported_arguments('-Wconversion', '-Wshadow'), language: 'cpp')
 if cpp.get_id() == 'clang'
-  add_project_arguments('-Wno-c2y-extensions', language: 'cpp')  # doctest uses __COUNTER__.
+  add_project_arguments('-Wno-c2y-extensions', '-Wno-#warnings', language: 'cpp')  # doctest uses __COUNTER__ and <ciso646>.
 endif
 
 subdir('examples')

@@ -134,9 +134,9 @@ TEST_CASE("repeated terms serve a gradient, with parameters, branches and thread
     return log(sum);
   };
   test::Random random(3);
-  Values x = random_values(random, 5000);
-  const Values p = random_values(random, 5000);
-  const auto program = record(f, x, Values(5000, 1.0)).with(p).eager();
+  Values x = random_values(random, 9000);
+  const Values p = random_values(random, 9000);
+  const auto program = record(f, x, Values(9000, 1.0)).with(p).eager();
   CHECK((program.tiers().repeated(true) != nullptr) == (fluxion::machine_code() != fluxion::InstructionSet::none));
   const auto got = program.gradient(x);
   double sum = 0;

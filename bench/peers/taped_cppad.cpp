@@ -96,6 +96,7 @@ const bench::Entries entries([] {
     const auto afresh = [=](const Values& x, Values& gradient) {
       CppAD::ADFun<double> tape;
       record(tape, [&](const auto& inputs) { return std::vector{f(inputs)}; }, x);
+      tape.Forward(0, x);
       gradient = tape.Reverse(1, Values{1});
     };
     bench::enter({bench::recording, row, "CppAD",

@@ -80,7 +80,8 @@ template <class T> class Tiers {
 
  private:
   static constexpr std::size_t sorting = 4, splitting = 5, forms = 6;
-  static constexpr std::size_t fewest_nodes_in_terms = 4000;
+  static constexpr std::size_t fewest_nodes_in_terms =
+      40'000;  // Below this, straight code fits the cache and is faster.
   static constexpr std::size_t calls_before_splitting = 12;
   static constexpr std::size_t calls_before_sorting = 6;
   static constexpr std::size_t most_work = 2'000'000;  // Beyond this, code is no faster to fetch than the graph is.

@@ -46,7 +46,7 @@ template <std::size_t First, class M> auto planes(const M& matrix) {
 // The reverse of `planes`, as an expression. The parts before `First` are zero.
 template <class X, std::size_t First, class P> auto from_planes(const P& planes) {
   const Eigen::Index columns = planes.cols() / static_cast<Eigen::Index>(Parts<X>::count - First);
-  return Eigen::MatrixX<X>::NullaryExpr(planes.rows(), columns, [&planes, columns](Eigen::Index i, Eigen::Index j) {
+  return Eigen::MatrixX<X>::NullaryExpr(planes.rows(), columns, [=, &planes](Eigen::Index i, Eigen::Index j) {
     return Parts<X>::make([&](std::size_t part) FLUXION_INLINE_LAMBDA {
       return part < First ? Scalar<X>(0) : planes.coeff(i, j + static_cast<Eigen::Index>(part - First) * columns);
     });
