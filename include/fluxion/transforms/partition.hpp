@@ -73,6 +73,7 @@ template <class T> class Partition {
       each_operand(i, [&](NodeId operand) { ++readers_[operand], decisive[operand] = decisive[operand] || decides; });
     }
     cut_.resize(f_->size());
+    on_top_.resize(f_->size());
     for (NodeId i = 0; i < f_->size(); ++i) {
       bool moves = i < f_->inputs;
       f_->each_source(node(i), [&](NodeId source) { moves = moves || active[source]; });
@@ -118,20 +119,26 @@ template <class T> class Partition {
     return found;
   }
 
-  // A node before a cut comes as early as it can, and any other joins its earliest reader.
+  [[nodiscard]] NodeId rise(NodeId operand, NodeId reader) const {
+    return cut_[operand] || (on_top_[reader] && !on_top_[operand]) ? 1 : 0;
+  }
+
+  // A node before a cut comes as early as it can, and any other as late as its readers allow.
   void find_levels() {
     level.assign(f_->size(), 0);
     for (NodeId i = 0; i < f_->size(); ++i) {
       if (!kept_[i]) continue;
       each_operand(i, [&](NodeId operand) {
-        if (kept_[operand]) level[i] = std::max<NodeId>(level[i], level[operand] + (cut_[operand] ? 1 : 0));
+        if (kept_[operand]) level[i] = std::max<NodeId>(level[i], level[operand] + rise(operand, i));
       });
     }
-    std::vector<NodeId> earliest_reader(f_->size(), no_node);
+    std::vector<NodeId> latest(f_->size(), no_node);
     for (NodeId i = f_->size(); i-- > 0;) {
       if (!kept_[i]) continue;
-      if (!cut_[i] && earliest_reader[i] != no_node) level[i] = earliest_reader[i];
-      each_operand(i, [&](NodeId operand) { earliest_reader[operand] = std::min(earliest_reader[operand], level[i]); });
+      if (!cut_[i] && latest[i] != no_node) level[i] = latest[i];
+      each_operand(i, [&](NodeId operand) {
+        if (kept_[operand]) latest[operand] = std::min(latest[operand], level[i] - rise(operand, i));
+      });
     }
   }
 
@@ -187,22 +194,17 @@ template <class T> class Partition {
     // So that the new levels cannot join pieces that are apart now.
     for (NodeId i = 0; i < f_->size(); ++i) cut_[i] = cut_[i] || read_by[i] != no_node || (exported[i] && !active[i]);
     std::vector<NodeId> scratch(f_->size());
-    for (const NodeId k : large) round == 0 ? cut_below_linear(piece(k), scratch) : cut_into_trees(piece(k), scratch);
+    for (const NodeId k : large) round == 0 ? find_linear_top(piece(k), scratch) : cut_into_trees(piece(k), scratch);
     return true;
   }
 
-  void cut_below_linear(std::span<const NodeId> nodes, std::vector<NodeId>& has_nonlinear_reader) {
-    const auto is_linear = [&](NodeId i) {
-      const Operation& n = node(i);
-      return has_nonlinear_reader[i] == 0 &&
-             (is_addition(i) || n.opcode == negate || (n.opcode == multiply && (!active[n.a] || !active[n.b])) ||
-              (n.opcode == divide && !active[n.b]));
-    };
+  void find_linear_top(std::span<const NodeId> nodes, std::vector<NodeId>& is_below) {
     for (const NodeId i : nodes | std::views::reverse) {
-      if (!is_linear(i)) each_operand(i, [&](NodeId operand) { has_nonlinear_reader[operand] = 1; });
-    }
-    for (const NodeId i : nodes) {
-      if (is_linear(i)) each_operand(i, [&](NodeId operand) { cut_[operand] = cut_[operand] || !is_linear(operand); });
+      const Operation& n = node(i);
+      const bool is_linear = is_addition(i) || n.opcode == negate || (n.opcode == divide && !active[n.b]) ||
+                             (n.opcode == multiply && (!active[n.a] || !active[n.b]));
+      on_top_[i] = is_linear && readers_[i] == 1 && is_below[i] == 0;
+      if (!on_top_[i]) each_operand(i, [&](NodeId operand) { is_below[operand] = 1; });
     }
   }
 
@@ -227,6 +229,7 @@ template <class T> class Partition {
   const Function<T>* f_;
   Flags kept_;  // The operations that are needed, and are not inside a sum.
   Flags is_sum_, cut_;
+  Flags on_top_;  // The linear operations that are kept apart from what they read.
   std::vector<NodeId> readers_;
   std::vector<NodeId> piece_of_, members_, starts_;
 };
