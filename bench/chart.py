@@ -19,7 +19,7 @@ def tables(page: str) -> list[tuple[str, list[float]]]:
     """The title and the ratios, mean last, of each table that compares with other libraries."""
     found = re.findall(r"^(.+)\n\n(\|.*(?:Jet|Sacado|Boost|CppAD|Adept|CasADi).*\n(?:\|.*\n)+)", page, re.MULTILINE)
     return [
-        (re.sub(r", (ns|s)\b[^,]*", "", title), column(body, "ratio"))
+        (re.sub(r", (ns|µs|ms|s)\b[^,]*", "", title), column(body, "ratio"))
         for title, body in found
         if "geometric mean" in body
     ]

@@ -19,7 +19,7 @@ template <class Peer, class Kernel> [[gnu::flatten]] auto peer_jacobian(const st
   std::array<std::array<double, n + 1>, Kernel::outputs> rows;
   for (std::size_t i = 0; i < Kernel::outputs; ++i) {
     rows[i][0] = Peer::value(y[i]);
-    for (std::size_t j = 0; j < n; ++j) rows[i][j + 1] = Peer::derivative(y[i], static_cast<int>(j));
+    for (std::size_t j = 0; j < x.size(); ++j) rows[i][j + 1] = Peer::derivative(y[i], static_cast<int>(j));
   }
   return rows;
 }

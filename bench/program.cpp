@@ -15,7 +15,8 @@ template <class Kernel> using Point = std::array<double, Kernel::inputs>;
 template <class Kernel> Point<Kernel> some_point() { return bench::random_points<Kernel::inputs>(1)[0]; }
 
 // Refills one result at point after point.
-template <class Kernel, class Result, class Refill, class List> bench::Work refilled(Refill refill, List list) {
+template <class Kernel, class Result, class Refill, class List>
+bench::Work refilled(const Refill& refill, const List& list) {
   const auto result = std::make_shared<Result>();
   return bench::point_by_point<Kernel::inputs>([=](const Point<Kernel>& x) { return &refill(x, *result); },
                                                [=](const Result* last, auto& all) { list(*last, all); });

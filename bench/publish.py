@@ -41,7 +41,7 @@ def main() -> None:
         for row, ratio in zip(tables[title], ["at -O2", *(other[-1] for other in rows[1:])], strict=True):
             row.append(ratio)
     tables[SUMMARY] = [["", *builds]] + [
-        [re.sub(r", ns\b.*", "", title), *(mean_and_worst(build[title]) if title in build else "" for build in builds.values())]
+        [re.sub(r", (ns|µs|ms)\b.*", "", title), *(mean_and_worst(build[title]) if title in build else "" for build in builds.values())]
         for title, _ in TABLE.findall(page)
         if title in builds["GCC -O2"] and PEERS.search(" ".join(tables[title][0]))
     ]

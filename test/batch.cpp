@@ -42,7 +42,7 @@ TEST_CASE("a NaN or a pole stays at its point") {
 
 TEST_CASE("the first point that throws is the one that is reported") {
   std::vector<double> points(5000);
-  std::iota(points.begin(), points.end(), 0);
+  std::ranges::iota(points, 0);
   const auto f = [](const auto& x) {
     if (x >= 2004 && x < 4500) throw std::runtime_error(std::to_string(static_cast<int>(x)));
     return x;

@@ -26,13 +26,15 @@ template <class S> FLUXION_INLINE bool is_test_for_zero([[maybe_unused]] const S
 }
 
 // The outcome holds while `high` stays above `low`. By value, so that the caller's numbers can stay in registers.
+// NOLINTBEGIN(performance-*)
 template <class S>
 [[gnu::cold, gnu::noinline]] void report(std::vector<Comparison<S>>& survey, Test test, bool outcome, S low, S high,
-                                         S rate) noexcept {  // NOLINT(performance-*)
+                                         S rate) noexcept {
   const bool finite = every_part_is_finite(low) && every_part_is_finite(high);
   if (test == Test::ordering && is_test_for_zero(low, high)) high = low;
   survey.push_back({finite ? S(high - low) : std::numeric_limits<S>::max(), finite ? rate : S(0), test, outcome});
 }
+// NOLINTEND(performance-*)
 
 // `outcome` says that a is below b, for a test that is not an equality.
 template <class X, class A, class B> FLUXION_INLINE void survey(Test test, bool outcome, const A& a, const B& b) {
