@@ -32,7 +32,11 @@ add_project_arguments(standard, language: 'cpp')
 boost_dep = dependency('boost', version: '>=1.74', include_type: 'system', required: get_option('boost'), disabler: true)
 eigen_dep = dependency('eigen3', version: '>=3.4', include_type: 'system', required: get_option('eigen'), disabler: true)
 xsimd_dep = dependency('xsimd', version: '>=8', include_type: 'system', required: get_option('xsimd'), disabler: true)
-ceres_dep = dependency('Ceres', method: 'cmake', modules: 'Ceres::ceres', include_type: 'system', required: get_option('solvers'), disabler: true)
+ceres_dep = [
+  cpp.find_library('ceres', required: get_option('solvers'), disabler: true),
+  cpp.find_library('glog', required: get_option('solvers'), disabler: true),
+  eigen_dep,
+]
 ipopt_dep = dependency('ipopt', include_type: 'system', required: get_option('solvers'), disabler: true)
 # Debian's ipopt.pc would put the libraries of an older GCC first.
 ipopt_dep = [ipopt_dep.partial_dependency(compile_args: true, includes: true), cpp.find_library('ipopt', required: false, disabler: true)]

@@ -7,9 +7,17 @@
 namespace mp = boost::multiprecision;
 using fluxion::Dual;
 
-TEST_CASE_TEMPLATE("slopes to 98 digits", T, mp::cpp_bin_float_100, mp::cpp_dec_float_100) {
+// Clang rejects the decimal type of Boost 1.74.
+#if defined(__clang__) && BOOST_VERSION == 107400
+using HundredDigits = std::tuple<mp::cpp_bin_float_100>;
+#else
+using HundredDigits = std::tuple<mp::cpp_bin_float_100, mp::cpp_dec_float_100>;
+#endif
+
+TEST_CASE_TEMPLATE_DEFINE("slopes to 98 digits", T, hundred_digits) {
   test::check_first_order<T>({.points = 6, .tolerance = 1e-98});
 }
+TEST_CASE_TEMPLATE_APPLY(hundred_digits, HundredDigits);
 
 TEST_CASE("constants follow a precision that changes at run time") {
   for (const unsigned digits : {30U, 100U, 50U}) {

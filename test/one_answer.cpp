@@ -64,7 +64,7 @@ template <class X> struct Special {
 
 template <class X> std::vector<Special<X>> specials() {
   const double ln3 = std::log(3);
-  const double density = std::exp(-0.125) / std::sqrt(std::numbers::pi) / std::sqrt(2);  // At 0.5.
+  const double density = std::exp(-0.125) / std::sqrt(std::numbers::pi) / std::numbers::sqrt2;  // At 0.5.
   const double infinity = std::numeric_limits<double>::infinity();
 #define CODE(...) #__VA_ARGS__, [](const X& x, [[maybe_unused]] const X& y) -> X { return __VA_ARGS__; }
   return {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fluxion/fluxion.hpp>
+#include <numbers>
 
 namespace test {
 
@@ -39,7 +40,7 @@ template <class X> X with_shortcut(std::size_t kind, const X& u) {
 
 // The same functions as Taylor series, which are exact at 0 up to the second derivative.
 template <class X> X without_shortcut(std::size_t kind, const X& u) {
-  constexpr double ln2 = 0.6931471805599453;
+  using std::numbers::ln2;
   constexpr std::array<std::array<double, 3>, shortcut_kinds> series{{{0, 3, 3},
                                                                       {1, 0.5, 1.0 / 6},
                                                                       {1, 0, -1.0 / 6},

@@ -25,7 +25,7 @@ template <class Result, class Direction, class Saved> struct OneDirection {
     if constexpr (std::is_void_v<Saved>) {
       return *this;
     } else {
-      std::optional copy = rescued->get(*direction);
+      auto copy = std::make_shared<const decltype(rescued->get(*direction))>(rescued->get(*direction));
       return OneDirection<Result, decltype(copy), void>{result, std::move(copy)};
     }
   }
