@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <limits>
 #include <map>
+#include <print>
 #include <regex>
 #include <stdexcept>
 
@@ -81,7 +82,7 @@ double ratio(const Times& times, const std::string& ours) {
   return peer / times.at(ours);
 }
 
-void print_ratio(double ratio) { ratio < 0.1 ? std::printf(" %6.2g |\n", ratio) : std::printf(" %6.2f |\n", ratio); }
+void print_ratio(double ratio) { ratio < 0.1 ? std::println(" {:6.2g} |", ratio) : std::println(" {:6.2f} |", ratio); }
 
 void run_table(const Entries& table) {
   std::vector<std::string> columns;
@@ -91,29 +92,29 @@ void run_table(const Entries& table) {
     }
   }
 
-  std::printf("\n%s\n\n| %-30s |", table[0]->table.title.c_str(), "");
-  for (const std::string& column : columns) std::printf(" %14s |", column.c_str());
+  std::print("\n{}\n\n| {:30} |", table[0]->table.title, "");
+  for (const std::string& column : columns) std::print(" {:>14} |", column);
   const bench::Figure& figure = table[0]->table.figure;
-  std::printf(" %6s |\n|%s|", figure.heading.c_str(), std::string(32, '-').c_str());
-  for (std::size_t i = 0; i < columns.size(); ++i) std::printf("%s:|", std::string(15, '-').c_str());
-  std::printf("-------:|\n");
+  std::print(" {:>6} |\n|{:-<32}|", figure.heading, "");
+  for (std::size_t i = 0; i < columns.size(); ++i) std::print("{:-<15}:|", "");
+  std::println("-------:|");
 
   const auto rows = grouped(table, [](auto* entry) { return entry->row; });
   double log_sum = 0;
   for (const Entries& row : rows) {
     const Times times = time_row(row);
-    std::printf("| %-30s |", row[0]->row.c_str());
+    std::print("| {:30} |", row[0]->row);
     for (const std::string& column : columns) {
-      times.contains(column) ? std::printf(" %14.*f |", times.at(column) < 100 ? 1 : 0, times.at(column))
-                             : std::printf(" %14s |", "");
+      times.contains(column) ? std::print(" {:14.{}f} |", times.at(column), times.at(column) < 100 ? 1 : 0)
+                             : std::print(" {:14} |", "");
     }
     const double last = figure.of != nullptr ? figure.of(times) : ratio(times, columns[0]);
     print_ratio(last);
     std::fflush(stdout);
     log_sum += std::log(last);
   }
-  std::printf("| %-30s |", "geometric mean");
-  for (std::size_t i = 0; i < columns.size(); ++i) std::printf(" %14s |", "");
+  std::print("| {:30} |", "geometric mean");
+  for (std::size_t i = 0; i < columns.size(); ++i) std::print(" {:14} |", "");
   print_ratio(std::exp(log_sum / static_cast<double>(rows.size())));
 }
 
@@ -132,6 +133,6 @@ int main(int argc, char** argv) try {
   }
   for (const Entries& table : grouped(chosen, [](auto* entry) { return entry->table.title; })) run_table(table);
 } catch (const std::exception& error) {
-  std::fprintf(stderr, "%s\n", error.what());
+  std::println(stderr, "{}", error.what());
   return 1;
 }

@@ -13,10 +13,10 @@ template <template <class, int> class Fad, class Kernel>
   }(std::make_integer_sequence<int, n>{});
 
   std::array<std::array<double, n + 1>, n> rows;
-  for (std::size_t i = 0; i < n; ++i) {
+  for (std::size_t i = 0; i < x.size(); ++i) {
     const Inner& slope = y.fastAccessDx(static_cast<int>(i));
     rows[i][0] = slope.val();
-    for (std::size_t j = 0; j < n; ++j) rows[i][j + 1] = slope.fastAccessDx(static_cast<int>(j));
+    for (std::size_t j = 0; j < x.size(); ++j) rows[i][j + 1] = slope.fastAccessDx(static_cast<int>(j));
   }
   return rows;
 }

@@ -28,6 +28,7 @@ template <class Exception, class... Parts>
 #ifdef __cpp_exceptions
   throw Exception(message);
 #else
+  // NOLINTNEXTLINE(modernize-use-std-print): the headers are also C++20.
   std::fprintf(stderr, "%s\n", message.c_str());
   std::abort();
 #endif

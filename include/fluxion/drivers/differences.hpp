@@ -59,6 +59,7 @@ std::vector<Estimate<S>> differences(const Evaluate& at_coordinate, const S& x, 
   const S shortest = (size < epsilon ? epsilon : size) * sqrt(epsilon);
   const S longest = (size < 1 ? S(1) : size) / 16;
   std::vector<std::vector<S>> quotients(noise.size());
+  // NOLINTNEXTLINE(bugprone-float-loop-counter): the steps shrink geometrically.
   for (S step = shortest; step <= longest && all_finite(step); step *= 2) {
     const S high = x + step;
     const S low = x - step;
