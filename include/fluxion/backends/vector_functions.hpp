@@ -46,38 +46,49 @@ template <class T> struct VectorFunction {
         sizeof #arguments - 1,                         \
         {function##_d16, function##_d32, function##_d64, function##_f16, function##_f32, function##_f64}},
 
-// A vector is passed in its register only by a function that is compiled for it, so this cannot be one template.
+// call_N(x, y, function) replaces the vector at x by the function's value. It is assembly because Clang passes wide
+// vectors in memory unless the whole file is compiled for them, where the library expects them in registers.
 // The far tail of a bell curve is common, and glibc's exp would take it lane by lane.
-#define FLUXION_DEFINE_VECTOR_CALL(bytes, instructions)                                                           \
-  template <class T>                                                                                              \
-  [[gnu::target(instructions)]] void apply_##bytes(const VectorFunction<T>& self, const T* x, const T* y, T* out, \
-                                                   std::size_t count) {                                           \
-    using V [[gnu::vector_size(bytes)]] = T;                                                                      \
-    const auto function = reinterpret_cast<V (*)(V, V)>(self.library_function);                                   \
-    for (std::size_t k = 0; k < count; k += (bytes) / sizeof(T)) {                                                \
-      V a;                                                                                                        \
-      V b;                                                                                                        \
-      std::memcpy(&a, x + k, bytes);                                                                              \
-      std::memcpy(&b, y + k, bytes);                                                                              \
-      if (self.is_exp) {                                                                                          \
-        const auto vanishes = a < static_cast<T>(sizeof(T) == 4 ? -110 : -750);                                   \
-        a = function(vanishes ? V{} : a, b);                                                                      \
-        a = vanishes ? V{} : a;                                                                                   \
-      } else {                                                                                                    \
-        a = function(a, b);                                                                                       \
-      }                                                                                                           \
-      std::memcpy(out + k, &a, bytes);                                                                            \
-    }                                                                                                             \
+#define FLUXION_DEFINE_VECTOR_CALL(bytes, instructions, move, registers)                                            \
+  [[gnu::naked, gnu::noinline]] inline void call_##bytes(void* /*x*/, const void* /*y*/, void (* /*function*/)()) { \
+    asm("push %rdi;" move " (%rdi), %" registers "0;" move " (%rsi), %" registers "1; call *%rdx; pop %rdi;" move   \
+        " %" registers "0, (%rdi); ret");                                                                           \
+  }                                                                                                                 \
+  template <class T>                                                                                                \
+  [[gnu::target(instructions)]] void apply_##bytes(const VectorFunction<T>& self, const T* x, const T* y, T* out,   \
+                                                   std::size_t count) {                                             \
+    using V [[gnu::vector_size(bytes)]] = T;                                                                        \
+    for (std::size_t k = 0; k < count; k += (bytes) / sizeof(T)) {                                                  \
+      V a;                                                                                                          \
+      V b;                                                                                                          \
+      std::memcpy(&a, x + k, bytes);                                                                                \
+      std::memcpy(&b, y + k, bytes);                                                                                \
+      if (self.is_exp) {                                                                                            \
+        const auto vanishes = a < static_cast<T>(sizeof(T) == 4 ? -110 : -750);                                     \
+        a = vanishes ? V{} : a;                                                                                     \
+        FLUXION_CALL_VECTOR_FORM(bytes);                                                                            \
+        a = vanishes ? V{} : a;                                                                                     \
+      } else {                                                                                                      \
+        FLUXION_CALL_VECTOR_FORM(bytes);                                                                            \
+      }                                                                                                             \
+      std::memcpy(out + k, &a, bytes);                                                                              \
+    }                                                                                                               \
   }
+
+#ifdef __clang__
+#define FLUXION_CALL_VECTOR_FORM(bytes) call_##bytes(&a, &b, self.library_function)
+#else
+#define FLUXION_CALL_VECTOR_FORM(bytes) a = reinterpret_cast<V (*)(V, V)>(self.library_function)(a, b)
+#endif
 
 namespace fluxion::FLUXION_DETAIL {
 
 namespace libmvec {
 FLUXION_LIBMVEC(FLUXION_DECLARE_VECTOR_FORMS)
 // NOLINTBEGIN(*-reinterpret-cast)
-FLUXION_DEFINE_VECTOR_CALL(16, "sse2")
-FLUXION_DEFINE_VECTOR_CALL(32, "avx2")
-FLUXION_DEFINE_VECTOR_CALL(64, "avx512f")
+FLUXION_DEFINE_VECTOR_CALL(16, "sse2", "movups", "xmm")
+FLUXION_DEFINE_VECTOR_CALL(32, "avx2", "vmovups", "ymm")
+FLUXION_DEFINE_VECTOR_CALL(64, "avx512f", "vmovups", "zmm")
 // NOLINTEND(*-reinterpret-cast)
 }  // namespace libmvec
 

@@ -122,7 +122,7 @@ template <Real T, int Order> class Dual<T, 1, OnGraph<Order>> {
     std::uint32_t serial = 0;
   };
 
-  Dual(Handle at, const T& value) : value_(value), at_(at) {}
+  Dual(Handle at, T value) : value_(std::move(value)), at_(at) {}
 
   [[nodiscard]] T look() const { return is_constant() ? value_ : at_.graph->value(at_.id); }
 

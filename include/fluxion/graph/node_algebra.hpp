@@ -147,9 +147,9 @@ template <class T, int Order> struct Algebra<Dual<T, 1, OnGraph<Order>>> {
   [[gnu::noinline]] static X noted(Operation node, std::span<const X> operands) {
     Recording<T>* const graph = graph_of(operands);
     if (graph == nullptr) {
-      if (has_list(node.opcode)) __builtin_unreachable();  // A call or a selection is noted only with a node in it.
       const std::array<T, 2> values{operands.front().value_, operands.back().value_};
-      return Dag<T>().evaluate({node.opcode, 0, 1}, values.data());
+      static Dag<T> none;  // As a temporary, GCC would warn of its callees, which no operation here reads.
+      return none.evaluate({node.opcode, 0, 1}, values.data());
     }
     OperandList ids;
     if constexpr (symbolic) {
