@@ -283,3 +283,18 @@ TEST_CASE("a limit in many digits has nearly half of them") {
   CHECK(static_cast<double>(abs(got - 0.5)) < 1e-22);
 }
 #endif
+
+TEST_CASE("a tie on numbers that were kept from a driver does not start a search in its next call") {
+  int calls = 0;
+  std::function<void()> tie;
+  const auto f = [&](const auto& x) {
+    ++calls;
+    if (!tie) tie = [x] { CHECK(x == 2); };
+    return x * x;
+  };
+  CHECK(fluxion::derivative(f, 2.0).derivative == 4);
+  tie();
+  calls = 0;
+  CHECK(fluxion::derivative(f, 3.0).derivative == 6);
+  CHECK(calls <= 3);
+}

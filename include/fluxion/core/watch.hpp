@@ -167,6 +167,7 @@ template <class X> class Unnoted {
 struct Sighting {
   bool tie = false, hidden_pole = false;
   std::uint64_t poles = 0;
+  bool own_tie = false;  // One on this thread. Any other may be left from numbers that were used without a driver.
 };
 
 // Collects this thread's notes while it lives. T is the type of the watched numbers' primals.
@@ -204,8 +205,8 @@ struct ForeignNotes {
   // What this thread's Watch has seen so far. A note from another thread counts as a tie.
   [[nodiscard, gnu::cold, gnu::noinline]] Sighting sighting() const {
     const std::uint64_t bits = bits_of(state::notes);
-    return {forget() || (bits & bits_of(Notes::tie)) != 0, (bits & bits_of(Notes::hidden)) != 0,
-            bits / bits_of(Notes::pole)};
+    const bool tie = (bits & bits_of(Notes::tie)) != 0;
+    return {forget() || tie, (bits & bits_of(Notes::hidden)) != 0, bits / bits_of(Notes::pole), tie};
   }
 
   // Moves a word of quick notes to this thread's Watch. If it has none, they count as foreign.

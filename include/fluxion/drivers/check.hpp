@@ -79,6 +79,7 @@ template <class F, class P> CheckResult compare_with_differences(F& f, const P& 
 
   CheckResult result;
   using X = typename NumberFor<F, S, 1>::type;
+  const Watch<X> watch;  // It keeps the notes of these calls from other drivers.
   Inputs<X, P> storage;
   auto& inputs = storage.fill(length(x), [&](std::size_t i) { return as_input<X>(at(x, i)); });
   for (std::size_t j = 0; j < length(x); ++j) {

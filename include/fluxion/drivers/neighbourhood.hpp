@@ -45,7 +45,7 @@ template <class S> class Neighbourhood {
     beside_ = survey_(along(direction_, step_), direction_);
     if (!beside_.finished || beside_.outputs.size() != here_.outputs.size()) return false;
     // A function that remembers its last point ties in one call and not in another.
-    if ((first.tie && !here_.sighting.tie) || (here_.sighting.tie && !ties(here_))) return false;
+    if ((first.own_tie && !here_.sighting.tie) || (here_.sighting.tie && !ties(here_))) return false;
     if (first_difference() == here_.comparisons.size() && here_.comparisons.size() == beside_.comparisons.size() &&
         here_.sighting.poles == beside_.sighting.poles)
       return is_defined(beside_);
