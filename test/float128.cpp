@@ -1,3 +1,8 @@
+#include <istream>
+
+// With GNU extensions, Boost 1.74's gmp.hpp compiles only if this is declared. Nothing calls it.
+std::istream& operator>>(std::istream& in, __float128& x);
+
 #include <boost/multiprecision/float128.hpp>
 
 #include "support/oracle.hpp"

@@ -36,7 +36,7 @@ tests = {
   'one_answer': {'libraries': [xsimd_dep]},
   'allocation': {'libraries': [xsimd_dep], 'options': optimised},
   'std_overloads': {'libraries': [boost_dep]},
-  'float128': {'libraries': [exact_dep, quadmath_dep], 'flags': ['-fext-numeric-literals', '-DBOOST_MP_USE_FLOAT128']},
+  'float128': {'libraries': [exact_dep, quadmath_dep], 'flags': ['-std=gnu++23']},
   'without_simd': {'files': ['arithmetic', 'lane_rules'], 'libraries': [xsimd_dep], 'flags': ['-DFLUXION_NO_SIMD', '-DFLUXION_NO_LIBMVEC', '-DFLUXION_NO_XBYAK']},
   'traps': {'options': optimised_if_quick, 'flags': ['-ftrapping-math']},
   'fast_math': {'files': ['builds/fast_math'], 'options': optimised, 'flags': ['-ffast-math', cpp.get_supported_arguments('-Wno-nan-infinity-disabled')]},
