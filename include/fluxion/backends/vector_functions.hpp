@@ -1,6 +1,7 @@
 // The built-in rules' values on arrays, from a vector library.
 #pragma once
 
+#include <array>
 #include <cstring>
 #include <string_view>
 

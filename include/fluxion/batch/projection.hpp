@@ -1,9 +1,11 @@
 // The nearest symmetric matrix with no eigenvalue below a bound, by Jacobi's method of rotations.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "fluxion/core/attributes.hpp"
 

@@ -101,6 +101,17 @@ template <class T, class S = Scalar<T>>
   return survey;
 }
 
+// The second derivative in the first direction, or 0 if the number has none.
+template <class X> Scalar<X> first_curvature([[maybe_unused]] const X& y) {
+  if constexpr (requires { y.curvature(0, 0); }) {
+    return fluxion::primal(y.curvature(0, 0));
+  } else if constexpr (Algebra<X>::order > 1 && requires { y.derivatives(); }) {
+    return fluxion::primal(y.derivatives()[2]);
+  } else {
+    return Scalar<X>(0);
+  }
+}
+
 // One call on numbers X that move along the seed, and report their comparisons.
 template <class X, class F, class P, class U, class S = Scalar<X>>
 [[gnu::cold]] Survey<S> take_survey(F& f, const SavedPoint<P, U>& x, std::span<const S> seed) {
@@ -112,11 +123,7 @@ template <class X, class F, class P, class U, class S = Scalar<X>>
     const auto collect = [&](const auto& outputs) {
       for (const auto& output : outputs) {
         const X& y = as_output<X>(output);
-        S curvature = 0;
-        if constexpr (requires { y.curvature(0, 0); }) curvature = fluxion::primal(y.curvature(0, 0));
-        if constexpr (requires { y.derivatives(); } && Algebra<X>::order > 1)
-          curvature = fluxion::primal(y.derivatives()[2]);
-        survey.outputs.push_back({fluxion::primal(y), first_slope<X>(y), curvature});
+        survey.outputs.push_back({fluxion::primal(y), first_slope<X>(y), first_curvature(y)});
       }
     };
     with_inputs<X, P, Memory::fresh>(x.size(), input, [&](const auto& inputs) { with_outputs<P>(f, inputs, collect); });

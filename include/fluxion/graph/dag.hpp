@@ -1,6 +1,8 @@
 // The graph: a flat array of operations in single-assignment form, each after its operands, and what each computes.
 #pragma once
 
+#include <algorithm>
+#include <functional>
 #include <memory>
 #include <span>
 
