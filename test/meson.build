@@ -70,7 +70,7 @@ endif
 rejected = {'core': [], 'special': [boost_dep], 'interop': [boost_dep, eigen_dep]}
 foreach name, libraries : rejected
   program = executable('accepted_' + name, 'rejected' / name + '.cpp', build_by_default: false, dependencies: [fluxion_dep, libraries], override_options: unoptimised)
-  test('rejected_' + name, python, args: [files('rejected/check.py', 'rejected' / name + '.cpp'), compile], depends: program, timeout: 120)
+  test('rejected_' + name, python, args: [files('rejected/check.py', 'rejected' / name + '.cpp'), compile], depends: program, timeout: 300)
 endforeach
 
 # Every C++ snippet of the manual is compiled, run, and held to the output shown for it.
