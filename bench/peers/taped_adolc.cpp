@@ -31,14 +31,6 @@ const bench::Entries entries([] {
   bench::each_reverse_problem([](auto f, std::size_t size, const std::string& row) {
     bench::enter({bench::reverse, row, "ADOL-C", [=] { return reverse_work(f, size); }});
   });
-  bench::each_recording([](auto f, std::size_t size, const std::string& row) {
-    const auto afresh = [=](const std::vector<double>& x, std::vector<double>& slopes) {
-      record(f, x);
-      gradient(tape, static_cast<int>(x.size()), x.data(), slopes.data());
-    };
-    bench::enter({bench::recording, row, "ADOL-C",
-                  [=] { return bench::gradient_work(size, static_cast<double>(size), afresh); }});
-  });
 });
 
 }  // namespace
